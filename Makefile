@@ -1,0 +1,117 @@
+# kernelperf, on plain PGXS.  "make help" lists the targets.
+
+# The checkout, as a relative path where it can be: make cannot handle a space in one.
+top := $(patsubst ./%,%,$(dir $(firstword $(MAKEFILE_LIST))))
+sources = $(patsubst $(top)%,%,$(sort $(wildcard $(addprefix $(top),$(1)))))
+
+EXTENSION_VERSION := $(shell sed -n "s/^default_version = '\(.*\)'/\1/p" $(top)extension.control)
+EXTENSION_SCRIPT = kernelperf--$(EXTENSION_VERSION).sql
+SQL_PARTS := $(call sources,sql/[0-9]*.sql) $(call sources,data/catalog/*.sql)
+BUNDLED := $(call sources,data/*.csv data/LICENSE data/README.md)
+UNIT_TESTS := $(basename $(call sources,test/unit/test_*.c))
+UNIT_OBJS := $(patsubst %.c,%.o,$(call sources,test/unit/*.c))
+
+MODULE_big = kernelperf
+MODULEDIR = extension
+OBJS := $(patsubst %.c,%.o,$(call sources,src/*/*.c))
+DATA_built = kernelperf.control $(EXTENSION_SCRIPT)
+SCRIPTS := $(call sources,bin/kernelperf-load)
+EXTRA_CLEAN = build $(UNIT_TESTS) $(UNIT_OBJS) $(OBJS:.o=.d) $(UNIT_OBJS:.o=.d)
+
+# Only SQL entry points are exported, as is the default from PostgreSQL 16 on.  Without fused
+# multiply-add, an estimate is the same wherever the compiler inlines it.
+PG_CPPFLAGS = -I$(top)src -DPGDLLEXPORT='__attribute__((visibility("default")))'
+PG_CFLAGS = -fvisibility=hidden -ffp-contract=off -fno-math-errno
+SHLIB_LINK = -lm
+
+# The functions keep state between calls, so JIT could not inline them: skip the bitcode.
+override with_llvm = no
+
+REGRESS := $(notdir $(basename $(call sources,test/sql/*.sql)))
+REGRESS_OPTS = --inputdir=$(top)test --load-extension=kernelperf --encoding=UTF8 --no-locale
+ISOLATION := $(notdir $(basename $(call sources,test/isolation/specs/*.spec)))
+ISOLATION_OPTS = --inputdir=$(top)test/isolation --outputdir=. --load-extension=kernelperf
+
+PG_CONFIG ?= pg_config
+PGXS := $(wildcard $(shell $(PG_CONFIG) --pgxs 2>/dev/null))
+
+ifeq ($(PGXS),)
+all install installcheck:
+	@echo "$(PG_CONFIG) finds no PostgreSQL development files: set PG_CONFIG, or run 'make demo'" >&2
+	@false
+else
+include $(PGXS)
+
+kernelperf.control: extension.control
+	cp $< $@
+
+$(EXTENSION_SCRIPT): $(SQL_PARTS)
+	cat $^ >$@
+
+# Objects follow their headers, and are built again for another server or other flags.
+-include $(OBJS:.o=.d) $(UNIT_OBJS:.o=.d)
+$(OBJS) $(UNIT_OBJS): %.o: %.c build/flags
+	@$(MKDIR_P) $(@D)
+	$(CC) $(CFLAGS) $(CFLAGS_SL) $(CPPFLAGS) -MMD -MP -c -o $@ $<
+
+build/flags: FORCE
+	@$(MKDIR_P) $(@D)
+	@echo $(VERSION) $(PGXS) $(CC) $(COPT) | cmp -s - $@ || echo $(VERSION) $(PGXS) $(CC) $(COPT) >$@
+
+$(UNIT_TESTS): %: %.o $(filter-out $(UNIT_TESTS:=.o),$(UNIT_OBJS)) $(filter src/model/%,$(OBJS))
+	$(CC) $(CFLAGS) -o $@ $^ -lm
+
+unit-tests: $(UNIT_TESTS)
+
+install: install-bundled
+install-bundled: $(BUNDLED)
+	$(MKDIR_P) '$(DESTDIR)$(datadir)/extension/kernelperf'
+	$(INSTALL_DATA) $^ '$(DESTDIR)$(datadir)/extension/kernelperf/'
+
+uninstall: uninstall-bundled
+uninstall-bundled:
+	rm -rf '$(DESTDIR)$(datadir)/extension/kernelperf'
+endif
+
+export PG_CONFIG
+
+help: ## list these targets
+	@sed -n 's/^\([a-z-]*\):.* ## \(.*\)/\1\t\2/p' $(top)Makefile | expand -t 16
+	@echo "all, install, uninstall, installcheck and clean work as for any extension"
+
+demo: ## start a throwaway server with the bundled data, and ask it some questions
+	@scripts/sandbox scripts/demo
+
+test-setup:
+	@scripts/need build-tools pgtap libipc-run-perl python3
+	@$(MAKE) -s unit-tests
+
+test: test-setup ## run the tests on a throwaway server; ONLY='files' picks some
+	@scripts/sandbox test/run $(ONLY)
+
+test-slow: test-setup ## run the long crash and stress tests
+	@scripts/sandbox test/run $(or $(ONLY),$(call sources,test/slow/*.pl))
+
+test-parquet: ## test kernelperf-load on Parquet files
+	@test/parquet/run
+
+fuzz: ## fuzz the file reader under sanitizers
+	@test/fuzz/run
+
+accuracy: ## score the estimator on held-out rows of the bundled data
+	@scripts/need python3
+	@scripts/sandbox bench/accuracy
+
+accuracy-plots: ## draw the plots of docs/accuracy.md
+	@scripts/need python3-matplotlib
+	@scripts/sandbox bench/accuracy-plots build/plots
+	cp build/plots/* docs/images/
+
+lint: ## check format, warnings and types; ONLY='files' picks some
+	@scripts/lint $(ONLY)
+
+format: ## format the C files
+	@scripts/lint --format $(ONLY)
+
+.PHONY: FORCE unit-tests install-bundled uninstall-bundled help demo test-setup test test-slow \
+	test-parquet fuzz accuracy accuracy-plots lint format

@@ -1,0 +1,20 @@
+/*
+ * module.c
+ *		What runs when the library is loaded.
+ */
+#include "postgres.h"
+
+#include "fmgr.h"
+
+#include "api/read_stamp.h"
+
+PG_MODULE_MAGIC;
+
+/* PostgreSQL 15 does not declare it. */
+PGDLLEXPORT void _PG_init(void);
+
+void
+_PG_init(void)
+{
+	read_stamp_init();
+}
