@@ -1,0 +1,87 @@
+/*
+ * axis.h
+ *		The measured values of one size, in order, with a direct lookup of the gap that holds a
+ *		value.  Curves that were measured at the same token counts share one axis.
+ */
+#ifndef MODEL_AXIS_H
+#define MODEL_AXIS_H
+
+#include <stdint.h>
+#include <string.h>
+
+#include "model/pool.h"
+
+/* Maps a size to the scale on which latency is linear between knots.  It must be increasing. */
+typedef double (*AxisScale)(double size);
+
+typedef struct Knot
+{
+	double value;
+	double position;	/* the value on the axis' scale */
+	double inverse_gap; /* one over the distance to the next position; zero for the last */
+} Knot;
+
+typedef struct Axis
+{
+	double first;
+	double last;
+	uint64_t first_bits;
+	int shift;
+	int count;
+	int32_t *buckets;			 /* the last knot at or below the start of each bucket */
+	const struct Axis *extended; /* with knots past both ends; belongs to profile.c */
+	Knot knots[];				 /* and one more, at infinity */
+} Axis;
+
+/* The values are positive and increasing.  A NULL scale is the size itself. */
+extern Axis *axis_build(Pool *pool, const double *values, int count, AxisScale scale);
+
+/* The bits of a positive double rise with it, nearly as its logarithm does. */
+static inline uint64_t
+bits_of(double value)
+{
+	uint64_t bits;
+
+	memcpy(&bits, &value, sizeof(bits));
+	return bits;
+}
+
+static inline int
+axis_covers(const Axis *axis, double value)
+{
+	return value >= axis->first && value <= axis->last;
+}
+
+static inline double
+axis_clamp(const Axis *axis, double value)
+{
+	return value < axis->first ? axis->first : value > axis->last ? axis->last : value;
+}
+
+/* The last knot at or below a value that the axis covers. */
+static inline int
+axis_locate(const Axis *axis, double value)
+{
+	const int32_t *bucket = &axis->buckets[(bits_of(value) - axis->first_bits) >> axis->shift];
+	int low = bucket[0] + (value >= axis->knots[bucket[0] + 1].value);
+
+	for (int high = bucket[1]; value >= axis->knots[low + 1].value;)
+	{
+		int middle = low + (high - low + 1) / 2;
+
+		if (value >= axis->knots[middle].value)
+			low = middle;
+		else
+			high = middle - 1;
+	}
+	return low;
+}
+
+/* How far a position lies from this knot to the next, from 0 to 1. */
+static inline double
+axis_fraction(const Axis *axis, int knot, double position)
+{
+	return (position - axis->knots[knot].position) * axis->knots[knot].inverse_gap;
+}
+
+#endif

@@ -1,0 +1,41 @@
+/*
+ * basis.h
+ *		The curves that an answer for some shape rests on, and their weights.
+ */
+#ifndef MODEL_BASIS_H
+#define MODEL_BASIS_H
+
+#include "model/profile.h"
+
+/* A measured curve, or else a shape whose profile is transferred. */
+typedef struct Part
+{
+	Curve *curve;
+	const Unmeasured *unmeasured;
+	double weight;
+} Part;
+
+typedef struct Basis
+{
+	int count;
+	Part parts[CELL_CORNERS];
+	bool outside;			   /* the shape lies off the lattice, and the parts are at its edge */
+	double edge[LATTICE_AXES]; /* with a lattice, the nearest shape that it covers */
+	Cell cell;				   /* and the cell of that */
+} Basis;
+
+/* False if the surface is too thin for this shape.  Valid until the next call. */
+extern bool basis_find(Surface *surface, const double *shape, Basis *basis);
+
+extern Method basis_method(const Surface *surface, const Basis *basis, double tokens);
+
+/* The method must not be METHOD_NONE. */
+extern double basis_latency(Surface *surface, const Basis *basis, const double *sizes);
+
+static inline const Curve *
+part_source(const Part *part)
+{
+	return part->curve != NULL ? part->curve : part->unmeasured->source;
+}
+
+#endif

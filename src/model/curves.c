@@ -1,0 +1,310 @@
+/*
+ * curves.c
+ *		Sorts rows into curves, and settles repeats: the lower median of each kernel, then the
+ *		fastest kernel.  A connection's first answer waits for this, so it is close to linear.
+ */
+#include "model/curves.h"
+
+#include <stdlib.h>
+
+/* A real curve has this many points, and its last has this many times the tokens of its first. */
+#define REAL_CURVE_POINTS 3
+#define REAL_CURVE_SPAN 8
+
+/* Insertion sort beats qsort up to here, which takes in every public curve. */
+#define INSERTION_SORT_LIMIT 96
+
+#define ROWS_BETWEEN_POLLS 4096
+#define SHARED_AXES 64
+
+/* Token count in the high half, and row number in the low. */
+typedef uint64_t RowKey;
+
+/* A curve and its rows, while it is built. */
+typedef struct Draft
+{
+	Curve *curve;
+	size_t nrows;
+	RowKey *keys;
+} Draft;
+
+typedef struct Builder
+{
+	const SurfaceInput *input;
+	Pool *pool;
+	Pool scratch;
+	Draft *drafts;
+	size_t ndrafts;
+	size_t capacity;
+	double *tokens; /* these two have room for the rows of the longest curve */
+	Measurement *repeats;
+	Axis *axes[SHARED_AXES]; /* by a hash of their values */
+} Builder;
+
+static size_t
+add_draft(Builder *builder, ShapeMap *by_shape, const double *shape)
+{
+	Curve *curve = pool_zeroed(builder->pool, sizeof(Curve));
+
+	if (builder->ndrafts == builder->capacity)
+	{
+		Draft *larger = pool_alloc(&builder->scratch, 2 * builder->capacity * sizeof(Draft));
+
+		builder->drafts = memcpy(larger, builder->drafts, builder->ndrafts * sizeof(Draft));
+		builder->capacity *= 2;
+	}
+	memcpy(curve->shape, shape, sizeof(curve->shape));
+	/* Until the curve is filled, this field holds the number of its draft. */
+	curve->kernel = (int32_t) builder->ndrafts;
+	shape_map_add(by_shape, builder->pool, curve->shape);
+	builder->drafts[builder->ndrafts] = (Draft){curve, 0, NULL};
+	return builder->ndrafts++;
+}
+
+/* Returns the number of each row's draft. */
+static uint32_t *
+count_rows(Builder *builder, ShapeMap *by_shape)
+{
+	const SurfaceInput *input = builder->input;
+	uint32_t *draft_of = pool_alloc(&builder->scratch, input->nrows * sizeof(uint32_t));
+	double shape[MAX_SHAPE] = {0};
+
+	for (size_t i = 0; i < input->nrows; i++)
+	{
+		const Curve *curve;
+
+		if (i % ROWS_BETWEEN_POLLS == 0)
+			builder->pool->host->poll();
+		for (int j = 0; j < by_shape->width; j++)
+			shape[j] = input->rows[i].sizes[j + 1];
+		curve = shape_map_find(by_shape, shape);
+		draft_of[i] = curve != NULL ? (uint32_t) curve->kernel
+									: (uint32_t) add_draft(builder, by_shape, shape);
+		builder->drafts[draft_of[i]].nrows++;
+	}
+	return draft_of;
+}
+
+static void
+deal_rows(Builder *builder, const uint32_t *draft_of)
+{
+	const SurfaceInput *input = builder->input;
+	RowKey *keys = pool_alloc(&builder->scratch, input->nrows * sizeof(RowKey));
+	size_t longest = 0;
+
+	for (Draft *draft = builder->drafts; draft < builder->drafts + builder->ndrafts; draft++)
+	{
+		keys += draft->nrows;
+		draft->keys = keys;
+		longest = draft->nrows > longest ? draft->nrows : longest;
+	}
+	for (size_t i = input->nrows; i-- > 0;)
+		*--builder->drafts[draft_of[i]].keys = (RowKey) input->rows[i].sizes[0] << 32 | i;
+	builder->tokens = pool_alloc(&builder->scratch, longest * sizeof(double));
+	builder->repeats = pool_alloc(&builder->scratch, longest * sizeof(Measurement));
+}
+
+static int
+compare_keys(const void *a, const void *b)
+{
+	return (*(const RowKey *) a > *(const RowKey *) b) -
+		   (*(const RowKey *) a < *(const RowKey *) b);
+}
+
+static void
+sort_keys(RowKey *keys, size_t count)
+{
+	if (count > INSERTION_SORT_LIMIT)
+	{
+		qsort(keys, count, sizeof(RowKey), compare_keys);
+		return;
+	}
+	/* Many files list tokens from the most to the fewest, the worst case for what follows. */
+	if (keys[0] > keys[count - 1])
+		for (size_t i = 0; i < count / 2; i++)
+		{
+			RowKey key = keys[i];
+
+			keys[i] = keys[count - 1 - i];
+			keys[count - 1 - i] = key;
+		}
+	for (size_t i = 1; i < count; i++)
+	{
+		RowKey key = keys[i];
+		size_t j = i;
+
+		for (; j > 0 && keys[j - 1] > key; j--)
+			keys[j] = keys[j - 1];
+		keys[j] = key;
+	}
+}
+
+static int
+compare_repeats(const void *left, const void *right)
+{
+	const Measurement *a = left;
+	const Measurement *b = right;
+
+	if (a->kernel != b->kernel)
+		return a->kernel < b->kernel ? -1 : 1;
+	return (a->latency > b->latency) - (a->latency < b->latency);
+}
+
+/* The latency of a point with these rows. */
+static double
+settle_repeats(Measurement *rows, size_t count, Origin *origin)
+{
+	double fastest = 0;
+
+	if (count > 1)
+		qsort(rows, count, sizeof(Measurement), compare_repeats);
+	for (size_t begin = 0, end = 0; begin < count; begin = end)
+	{
+		double median;
+
+		while (end < count && rows[end].kernel == rows[begin].kernel)
+			end++;
+		median = rows[begin + (end - begin - 1) / 2].latency;
+		if (begin == 0 || median < fastest)
+		{
+			fastest = median;
+			*origin = (Origin){rows[begin].latency, rows[end - 1].latency, rows[begin].kernel,
+							   (int32_t) (end - begin)};
+		}
+	}
+	return fastest;
+}
+
+/* Takes each row as a point.  Returns 0 on finding a repeat or a second kernel. */
+static int
+take_plain_points(Builder *builder, const Draft *draft)
+{
+	const Measurement *rows = builder->input->rows;
+	Curve *curve = draft->curve;
+
+	curve->kernel = rows[(uint32_t) draft->keys[0]].kernel;
+	for (size_t i = 0; i < draft->nrows; i++)
+	{
+		const Measurement *row = &rows[(uint32_t) draft->keys[i]];
+
+		builder->tokens[i] = row->sizes[0];
+		curve->latency[i] = row->latency;
+		if (row->kernel != curve->kernel || (i > 0 && builder->tokens[i - 1] == row->sizes[0]))
+			return 0;
+	}
+	return (int) draft->nrows;
+}
+
+static int
+take_settled_points(Builder *builder, const Draft *draft)
+{
+	Curve *curve = draft->curve;
+	int count = 0;
+
+	curve->origins = pool_alloc(builder->pool, draft->nrows * sizeof(Origin));
+	for (size_t begin = 0, end = 0; begin < draft->nrows; begin = end, count++)
+	{
+		for (; end < draft->nrows && draft->keys[end] >> 32 == draft->keys[begin] >> 32; end++)
+			builder->repeats[end - begin] = builder->input->rows[(uint32_t) draft->keys[end]];
+		builder->tokens[count] = (double) (draft->keys[begin] >> 32);
+		curve->latency[count] =
+			settle_repeats(builder->repeats, end - begin, &curve->origins[count]);
+		curve->kernel = curve->origins[count].kernel;
+	}
+	return count;
+}
+
+/* An axis with the builder's token counts: an earlier curve's where it has the same. */
+static Axis *
+shared_axis(Builder *builder, int count)
+{
+	const double *tokens = builder->tokens;
+	uint64_t hash = (uint64_t) count;
+	Axis **slot;
+	bool same;
+
+	for (int i = 0; i < count; i++)
+		hash += (uint64_t) (int64_t) tokens[i];
+	slot = &builder->axes[(hash * UINT64_C(0x9E3779B97F4A7C15) >> 32) % SHARED_AXES];
+	same = *slot != NULL && (*slot)->count == count;
+	for (int i = 0; same && i < count; i++)
+		same = (*slot)->knots[i].value == tokens[i];
+	if (!same)
+		*slot = axis_build(builder->pool, tokens, count, builder->input->cost_model->token_scale);
+	return *slot;
+}
+
+static void
+fill_curve(Builder *builder, const Draft *draft)
+{
+	Curve *curve = draft->curve;
+	int count;
+
+	sort_keys(draft->keys, draft->nrows);
+	curve->latency = pool_alloc(builder->pool, draft->nrows * sizeof(double));
+	count = take_plain_points(builder, draft);
+	if (count == 0)
+		count = take_settled_points(builder, draft);
+	curve->tokens = shared_axis(builder, count);
+	curve->gated = builder->input->gated[curve->kernel];
+	curve->real =
+		count >= REAL_CURVE_POINTS && curve->tokens->last >= REAL_CURVE_SPAN * curve->tokens->first;
+}
+
+static int
+compare_drafts(const void *left, const void *right)
+{
+	const double *a = ((const Draft *) left)->curve->shape;
+	const double *b = ((const Draft *) right)->curve->shape;
+
+	for (int i = 0; i < MAX_SHAPE; i++)
+		if (a[i] != b[i])
+			return a[i] < b[i] ? -1 : 1;
+	return 0;
+}
+
+void
+curves_build(Curves *curves, Pool *pool, const SurfaceInput *input)
+{
+	Draft first_draft;
+	Builder builder = {.input = input,
+					   .pool = pool,
+					   .scratch = POOL_OF(pool->host),
+					   .drafts = &first_draft,
+					   .capacity = 1};
+
+	shape_map_init(&curves->by_shape, pool, input->cost_model->nsizes - 1);
+	deal_rows(&builder, count_rows(&builder, &curves->by_shape));
+	qsort(builder.drafts, builder.ndrafts, sizeof(Draft), compare_drafts);
+
+	curves->count = builder.ndrafts;
+	curves->sorted = pool_alloc(pool, curves->count * sizeof(Curve *));
+	curves->npoints = 0;
+	for (size_t i = 0; i < curves->count; i++)
+	{
+		pool->host->poll();
+		fill_curve(&builder, &builder.drafts[i]);
+		curves->sorted[i] = builder.drafts[i].curve;
+		curves->npoints += (size_t) curves->sorted[i]->tokens->count;
+	}
+	pool_empty(&builder.scratch);
+	pool->host->release(input->rows);
+}
+
+Origin
+curve_origin(const Curve *curve, int point)
+{
+	if (curve->origins != NULL)
+		return curve->origins[point];
+	return (Origin){curve->latency[point], curve->latency[point], curve->kernel, 1};
+}
+
+int
+curve_nearest_point(const Curve *curve, double tokens)
+{
+	double inside = axis_clamp(curve->tokens, tokens);
+	int below = axis_locate(curve->tokens, inside);
+	const Knot *knot = &curve->tokens->knots[below];
+
+	return below + (inside * inside > knot[0].value * knot[1].value);
+}

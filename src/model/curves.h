@@ -1,0 +1,49 @@
+/*
+ * curves.h
+ *		The rows of a surface, sorted into one curve of latency over tokens for each shape.
+ */
+#ifndef MODEL_CURVES_H
+#define MODEL_CURVES_H
+
+#include "model/cost_model.h"
+#include "model/shape_map.h"
+
+/* Where a point's latency came from. */
+typedef struct Origin
+{
+	double least; /* of the kernel's repeats */
+	double greatest;
+	int32_t kernel;
+	int32_t repeats;
+} Origin;
+
+typedef struct Curve
+{
+	double shape[MAX_SHAPE];
+	Axis *tokens;
+	double *latency;
+	const double *smoothed;	 /* made when first needed, by smoothing.c */
+	struct Profile *profile; /* the same, by profile.c */
+	Origin *origins;		 /* NULL if each point is one row of "kernel" */
+	int32_t kernel;			 /* that of the last point */
+	bool gated;
+	bool real; /* long enough to show how latency grows */
+} Curve;
+
+typedef struct Curves
+{
+	ShapeMap by_shape;
+	Curve **sorted; /* by shape, so that nothing depends on the order of the rows */
+	size_t count;
+	size_t npoints;
+} Curves;
+
+/* Releases the input's rows. */
+extern void curves_build(Curves *curves, Pool *pool, const SurfaceInput *input);
+
+extern Origin curve_origin(const Curve *curve, int point);
+
+/* The point whose token count is nearest, by ratio. */
+extern int curve_nearest_point(const Curve *curve, double tokens);
+
+#endif

@@ -1,0 +1,58 @@
+/*
+ * lattice.c
+ *		Lays curves out on the grid of their distinct sizes, unless they are too scattered to
+ *		make one.
+ */
+#include "model/lattice.h"
+
+#include <stdlib.h>
+
+/* Memory must follow the points.  This lets a public grid take about 60 shapes off its lines. */
+#define MAX_NODES_PER_CURVE 16
+
+/* Returns NULL on finding more than "limit" distinct values. */
+static const Axis *
+distinct_sizes(Pool *pool, const Curves *curves, int side, size_t limit)
+{
+	double *values = pool->host->alloc(pool->host->arena, curves->count * sizeof(double));
+	const Axis *axis = NULL;
+	size_t count = 0;
+
+	for (size_t i = 0; i < curves->count && count <= limit; i++)
+	{
+		double size = curves->sorted[i]->shape[side];
+		size_t place = count;
+
+		pool->host->poll();
+		while (place > 0 && values[place - 1] > size)
+			place--;
+		if (place > 0 && values[place - 1] == size)
+			continue;
+		memmove(&values[place + 1], &values[place], (count++ - place) * sizeof(double));
+		values[place] = size;
+	}
+	if (count <= limit)
+		axis = axis_build(pool, values, (int) count, NULL);
+	pool->host->release(values);
+	return axis;
+}
+
+void
+lattice_build(Lattice *lattice, Pool *pool, const Curves *curves)
+{
+	const Axis *first = distinct_sizes(pool, curves, 0, curves->count);
+	const Axis *second = distinct_sizes(
+		pool, curves, 1, MAX_NODES_PER_CURVE * curves->count / (size_t) first->count);
+
+	*lattice = (Lattice){{first, second}, NULL};
+	if (second == NULL)
+		return;
+	lattice->nodes = pool_zeroed(pool, (size_t) first->count * second->count * sizeof(Curve *));
+	for (size_t i = 0; i < curves->count; i++)
+	{
+		Curve *curve = curves->sorted[i];
+		size_t row = (size_t) axis_locate(first, curve->shape[0]);
+
+		lattice->nodes[row * second->count + axis_locate(second, curve->shape[1])] = curve;
+	}
+}

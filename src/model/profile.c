@@ -1,0 +1,292 @@
+/*
+ * profile.c
+ *		Makes profiles.  Each is the fitted cost model times a correction: the one seen at the
+ *		curve's own end, or at the same token count on neighbouring curves.
+ */
+#include "model/profile.h"
+
+#include <math.h>
+
+/* Room for profiles: some 8,000 unmeasured shapes, beside those of all measured curves. */
+#define MEMO_BYTES (4 << 20)
+#define MEMO_BYTES_PER_POINT 32
+
+/* Knots go on to this many times the most tokens measured.  The model is straight by then. */
+#define KNOTS_REACH 32
+
+/* Two knots to an octave, from one token to that many times the largest size. */
+#define MAX_ADDED_KNOTS 80
+
+#define TAIL_WINDOW 0.5
+#define TAIL_FADE 1.0
+
+void
+profiles_trim(Surface *surface)
+{
+	if (surface->memo.bytes <= MEMO_BYTES + MEMO_BYTES_PER_POINT * surface->curves.npoints)
+		return;
+	for (size_t i = 0; i < surface->curves.count; i++)
+	{
+		surface->curves.sorted[i]->profile = NULL;
+		surface->curves.sorted[i]->tokens->extended = NULL;
+	}
+	surface->unmeasured.slots = NULL;
+	pool_empty(&surface->memo);
+}
+
+/* 1, 2, 3, 4, 6, 8, 12 and so on. */
+static double
+next_rung(double rung)
+{
+	int exponent;
+
+	return rung == 1 ? 2 : frexp(rung, &exponent) == 0.5 ? rung * 1.5 : rung / 0.75;
+}
+
+static const Axis *
+extended_axis(Surface *surface, Axis *axis)
+{
+	double reach = KNOTS_REACH * surface_atlas(surface)->most_tokens;
+	double *values;
+	double rung = 1;
+	int count = 0;
+
+	if (axis->extended != NULL)
+		return axis->extended;
+	values = pool_alloc(&surface->memo, ((size_t) axis->count + MAX_ADDED_KNOTS) * sizeof(double));
+	for (; rung < axis->first; rung = next_rung(rung))
+		values[count++] = rung;
+	for (int i = 0; i < axis->count; i++)
+		values[count++] = axis->knots[i].value;
+	for (; rung <= reach; rung = next_rung(rung))
+		if (rung > axis->last)
+			values[count++] = rung;
+	axis->extended = axis_build(&surface->memo, values, count, surface->model->token_scale);
+	return axis->extended;
+}
+
+static Profile *
+new_profile(Surface *surface, const Axis *tokens)
+{
+	Profile *profile =
+		pool_alloc(&surface->memo, sizeof(Profile) + (size_t) tokens->count * sizeof(double));
+
+	profile->tokens = tokens;
+	profile->residual = NULL;
+	return profile;
+}
+
+/* Adds a share of a profile's residual at each of these token counts. */
+static void
+add_residuals(const Profile *profile, double share, const Axis *tokens, double *sums)
+{
+	const Axis *own = profile->tokens;
+
+	for (int i = 0; i < tokens->count; i++)
+	{
+		int knot = own == tokens ? i : axis_locate(own, axis_clamp(own, tokens->knots[i].value));
+		double fraction = axis_fraction(own, knot, tokens->knots[i].position);
+
+		sums[i] += share *
+				   mix(profile->residual[knot], profile->residual[knot + (fraction > 0)], fraction);
+	}
+}
+
+static void
+blend_residuals(Surface *surface, const Neighbours *neighbours, const Axis *tokens, double *blend)
+{
+	memset(blend, 0, (size_t) tokens->count * sizeof(double));
+	for (int i = 0; i < neighbours->count; i++)
+		add_residuals(profile_of_curve(surface, neighbours->sites[i]->curve),
+					  neighbours->weights[i], tokens, blend);
+}
+
+static void
+forbid_fall(Profile *profile, int from)
+{
+	for (int i = from + 1; i < profile->tokens->count; i++)
+		profile->latency[i] = fmax(profile->latency[i], profile->latency[i - 1]);
+}
+
+/*
+ * Fills in the residuals past one end of a curve, going from the end's own to the mean of those
+ * near it, so that one noisy point does not set them.  On entry they hold the course to follow.
+ */
+static void
+carry_on(const Axis *tokens, const double *course, int end, int other_end, int direction,
+		 double *residual)
+{
+	double at_end = residual[end] - course[end];
+	double sum = 0;
+	double total = 0;
+
+	for (int i = end; i != other_end - direction; i -= direction)
+	{
+		double octaves = fabs(log2(tokens->knots[i].value / tokens->knots[end].value));
+		double weight = exp(-octaves / TAIL_WINDOW);
+
+		sum += weight * (residual[i] - course[i]);
+		total += weight;
+	}
+	for (int i = end + direction; i >= 0 && i < tokens->count; i += direction)
+	{
+		double octaves = fabs(log2(tokens->knots[i].value / tokens->knots[end].value));
+
+		residual[i] = course[i] + mix(sum / total, at_end, exp(-octaves / TAIL_FADE));
+	}
+}
+
+/* A curve that stops short follows the longer ones around it.  Others follow the model alone. */
+static void
+chart_course(Surface *surface, const Curve *curve, const Axis *tokens, double *course)
+{
+	Neighbours longer;
+
+	neighbours_find(surface_atlas(surface), curve->shape, true, &longer);
+	if (longer.count > 0 && longer.sites[0]->curve == curve)
+		longer.count = 0;
+	blend_residuals(surface, &longer, tokens, course);
+}
+
+const Profile *
+profile_of_curve(Surface *surface, Curve *curve)
+{
+	const Fit *fit;
+	const Axis *tokens;
+	Profile *profile;
+	double *course;
+	int first;
+	int last;
+
+	if (curve->profile != NULL)
+		return curve->profile;
+	surface->host.poll();
+	fit = surface_fit(surface);
+	tokens = extended_axis(surface, curve->tokens);
+	first = axis_locate(tokens, curve->tokens->first);
+	last = first + curve->tokens->count - 1;
+	profile = new_profile(surface, tokens);
+	profile->residual = pool_alloc(&surface->memo, (size_t) tokens->count * sizeof(double));
+	course = pool_alloc(&surface->memo, (size_t) tokens->count * sizeof(double));
+	chart_course(surface, curve, tokens, course);
+
+	for (int i = 0; i < tokens->count; i++)
+		profile->latency[i] =
+			log(fit_time(fit, tokens->knots[i].value, curve->shape, curve->gated));
+	for (int i = first; i <= last; i++)
+		profile->residual[i] = log(curve->latency[i - first]) - profile->latency[i];
+	carry_on(tokens, course, first, last, -1, profile->residual);
+	carry_on(tokens, course, last, first, 1, profile->residual);
+	for (int i = 0; i < tokens->count; i++)
+		profile->latency[i] =
+			i >= first && i <= last
+				? curve->latency[i - first]
+				: finite_positive(exp(profile->latency[i] + profile->residual[i]));
+	forbid_fall(profile, last);
+	curve->profile = profile;
+	return profile;
+}
+
+Unmeasured *
+unmeasured_shape(Surface *surface, const double *shape)
+{
+	int width = surface->model->nsizes - 1;
+	Unmeasured *entry;
+
+	if (surface->unmeasured.slots == NULL)
+		shape_map_init(&surface->unmeasured, &surface->memo, width);
+	entry = shape_map_find(&surface->unmeasured, shape);
+	if (entry == NULL)
+	{
+		entry = pool_zeroed(&surface->memo, sizeof(Unmeasured));
+		memcpy(entry->shape, shape, (size_t) width * sizeof(double));
+		shape_map_add(&surface->unmeasured, &surface->memo, entry->shape);
+	}
+	return entry;
+}
+
+/* A point is surrounded if each quadrant around its shape has both fewer and more tokens. */
+static void
+find_surrounded(const Curves *curves, Unmeasured *entry)
+{
+	entry->surrounded_from = 0;
+	entry->surrounded_to = INFINITY;
+	for (int quadrant = 0; quadrant < CELL_CORNERS; quadrant++)
+	{
+		double from = INFINITY;
+		double to = 0;
+
+		for (size_t i = 0; i < curves->count; i++)
+		{
+			const Curve *curve = curves->sorted[i];
+
+			if ((curve->shape[0] - entry->shape[0]) * (quadrant & 2 ? 1 : -1) < 0 ||
+				(curve->shape[1] - entry->shape[1]) * (quadrant & 1 ? 1 : -1) < 0)
+				continue;
+			from = curve->tokens->first < from ? curve->tokens->first : from;
+			to = curve->tokens->last > to ? curve->tokens->last : to;
+		}
+		entry->surrounded_from = fmax(entry->surrounded_from, from);
+		entry->surrounded_to = fmin(entry->surrounded_to, to);
+	}
+}
+
+/* The knots are the nearest curve's, so that the profile tends to that curve as the shape does. */
+static Profile *
+transfer(Surface *surface, const double *shape, const Neighbours *neighbours)
+{
+	const Fit *fit = surface_fit(surface);
+	Axis *nearest = neighbours->sites[0]->curve->tokens;
+	const Axis *tokens = extended_axis(surface, nearest);
+	Profile *profile = new_profile(surface, tokens);
+
+	blend_residuals(surface, neighbours, tokens, profile->latency);
+	for (int i = 0; i < tokens->count; i++)
+		profile->latency[i] =
+			finite_positive(exp(profile->latency[i]) *
+							fit_time(fit, tokens->knots[i].value, shape, surface->transfer_gated));
+	forbid_fall(profile, axis_locate(tokens, nearest->last));
+	return profile;
+}
+
+const Unmeasured *
+profile_of_shape(Surface *surface, const double *shape)
+{
+	Unmeasured *entry = unmeasured_shape(surface, shape);
+	Neighbours neighbours;
+	int heaviest = 0;
+
+	if (entry->profile != NULL)
+		return entry;
+	surface->host.poll();
+	neighbours_find(surface_atlas(surface), shape, false, &neighbours);
+	for (int i = 1; i < neighbours.count; i++)
+		if (neighbours.weights[i] > neighbours.weights[heaviest])
+			heaviest = i;
+	entry->source = neighbours.sites[heaviest]->curve;
+	entry->variance = neighbours.variance;
+	if (surface->model->gridded)
+		find_surrounded(&surface->curves, entry);
+	entry->profile = transfer(surface, shape, &neighbours);
+	return entry;
+}
+
+double
+profile_latency(const Surface *surface, const Profile *profile, double tokens)
+{
+	const Axis *axis = profile->tokens;
+	const double *latency = profile->latency;
+	int knot;
+
+	if (tokens <= axis->first)
+		return latency[0];
+	if (tokens >= axis->last)
+	{
+		knot = axis->count - 1;
+		return latency[knot] + (latency[knot] - latency[knot - 1]) *
+								   ((tokens - axis->last) * axis->knots[knot - 1].inverse_gap);
+	}
+	knot = axis_locate(axis, tokens);
+	return latency[knot] + (latency[knot + 1] - latency[knot]) *
+							   axis_fraction(axis, knot, token_position(surface, tokens));
+}

@@ -1,0 +1,43 @@
+/*
+ * profile.h
+ *		Latency at every token count for one shape: a measured curve carried past its ends, or
+ *		one transferred from its neighbours.  Profiles are remembered, within a bound.
+ */
+#ifndef MODEL_PROFILE_H
+#define MODEL_PROFILE_H
+
+#include "model/state.h"
+
+typedef struct Profile
+{
+	const Axis *tokens;
+	double *residual; /* log of latency over the fit; for measured curves only */
+	double latency[];
+} Profile;
+
+/* What is remembered of a shape that has no curve. */
+typedef struct Unmeasured
+{
+	double shape[MAX_SHAPE];
+	Profile *profile;
+	double support; /* zero until it is known */
+
+	/* These come with the profile. */
+	const Curve *source; /* the neighbour with most weight */
+	double variance;
+	double surrounded_from; /* the token counts at which measured points lie on every side */
+	double surrounded_to;
+} Unmeasured;
+
+/* Call before an answer, never during one: it may drop all that the functions below returned. */
+extern void profiles_trim(Surface *surface);
+
+extern Unmeasured *unmeasured_shape(Surface *surface, const double *shape);
+
+/* These two need a surface that can be fitted. */
+extern const Profile *profile_of_curve(Surface *surface, Curve *curve);
+extern const Unmeasured *profile_of_shape(Surface *surface, const double *shape);
+
+extern double profile_latency(const Surface *surface, const Profile *profile, double tokens);
+
+#endif
