@@ -1,0 +1,203 @@
+/*
+ * vocabulary.c
+ *		The distinct names and runs of one file, in hash tables of limited size.
+ */
+#include "postgres.h"
+
+#include "common/hashfn.h"
+#include "common/string.h"
+#include "mb/pg_wchar.h"
+#include "utils/builtins.h"
+#include "utils/hsearch.h"
+
+#include "load/vocabulary.h"
+#include "model/names.h"
+
+/* These bound a load's memory.  All published tables together have under 200 runs. */
+#define MAX_SPELLINGS 10000 /* in each column */
+#define MAX_RUNS 10000
+
+typedef struct Spelling
+{
+	const char *string; /* the hash key */
+	const char *folded;
+	NameId id;
+	Datum value;
+} Spelling;
+
+struct Vocabulary
+{
+	const Source *source;
+	const LoadTable *table;
+	HTAB *spellings[MAX_NAMES]; /* Spellings by their bytes in the file */
+	HTAB *keys[MAX_NAMES];		/* Spellings by their folded form */
+	const Spelling *last[MAX_NAMES];
+	HTAB *runs;
+	List *run_list;
+};
+
+static uint32
+hash_name(const void *key, Size size)
+{
+	const char *string = *(const char *const *) key;
+
+	return hash_bytes((const unsigned char *) string, (int) strlen(string));
+}
+
+static int
+compare_names(const void *a, const void *b, Size size)
+{
+	return strcmp(*(const char *const *) a, *(const char *const *) b);
+}
+
+static HTAB *
+create_name_table(void)
+{
+	HASHCTL control = {.keysize = sizeof(char *),
+					   .entrysize = sizeof(Spelling),
+					   .hash = hash_name,
+					   .match = compare_names,
+					   .hcxt = CurrentMemoryContext};
+
+	return hash_create("kernelperf names", 16, &control,
+					   HASH_ELEM | HASH_FUNCTION | HASH_COMPARE | HASH_CONTEXT);
+}
+
+Vocabulary *
+vocabulary_create(const Source *source, const LoadTable *table)
+{
+	Vocabulary *vocabulary = palloc0(sizeof(Vocabulary));
+	HASHCTL control = {.keysize = RUN_NAMES * sizeof(NameId),
+					   .entrysize = sizeof(Run),
+					   .hcxt = CurrentMemoryContext};
+
+	vocabulary->source = source;
+	vocabulary->table = table;
+	for (int column = 0; column < table->name_count; column++)
+	{
+		vocabulary->spellings[column] = create_name_table();
+		vocabulary->keys[column] = create_name_table();
+	}
+	vocabulary->runs =
+		hash_create("kernelperf runs", 16, &control, HASH_ELEM | HASH_BLOBS | HASH_CONTEXT);
+	return vocabulary;
+}
+
+/* Folds name in place.  A run that was published again under a dtype's new name is the same run. */
+static const char *
+key_of(NameColumn column, char *name)
+{
+	name_fold(name);
+	if (column == NAME_FRAMEWORK)
+		return framework_key(name);
+	return column == NAME_DTYPE ? dtype_class(name) : name;
+}
+
+/* In the server's encoding, with accents composed: macOS writes them as separate characters. */
+static Datum
+name_as_text(const char *utf8)
+{
+	Datum value = CStringGetTextDatum(pg_any_to_server(utf8, (int) strlen(utf8), PG_UTF8));
+
+	if (GetDatabaseEncoding() != PG_UTF8 || pg_is_ascii(utf8))
+		return value;
+	return DirectFunctionCall2(unicode_normalize_func, value, CStringGetTextDatum("NFC"));
+}
+
+static const Spelling *
+learn_name(Vocabulary *vocabulary, NameColumn column, const Row *row)
+{
+	Spelling *name =
+		hash_search(vocabulary->spellings[column], &row->names[column], HASH_FIND, NULL);
+	Spelling spelling;
+	Spelling *key;
+	bool found;
+
+	if (name != NULL)
+		return name;
+	if (hash_get_num_entries(vocabulary->spellings[column]) >= MAX_SPELLINGS)
+		source_refuse(vocabulary->source, row->line, ERRCODE_PROGRAM_LIMIT_EXCEEDED, NULL,
+					  "column \"%s\": " QUOTED " is past the limit of %d different names",
+					  vocabulary->table->columns[column], row->names[column], MAX_SPELLINGS);
+
+	spelling.string = pstrdup(row->names[column]);
+	spelling.value = name_as_text(spelling.string);
+	spelling.folded = key_of(column, TextDatumGetCString(spelling.value));
+	key = hash_search(vocabulary->keys[column], &spelling.folded, HASH_ENTER, &found);
+	if (!found)
+		key->id = (NameId) hash_get_num_entries(vocabulary->keys[column]);
+	spelling.id = key->id;
+
+	name = hash_search(vocabulary->spellings[column], &spelling.string, HASH_ENTER, NULL);
+	*name = spelling;
+	return name;
+}
+
+static void
+learn_run(Vocabulary *vocabulary, const NameId *ids, int64 line)
+{
+	bool found;
+	Run *run = hash_search(vocabulary->runs, ids, HASH_ENTER, &found);
+
+	if (found)
+		return;
+	if (list_length(vocabulary->run_list) >= MAX_RUNS)
+		source_refuse(vocabulary->source, line, ERRCODE_PROGRAM_LIMIT_EXCEEDED, NULL,
+					  "the file has more than the limit of %d runs", MAX_RUNS);
+	run->label =
+		psprintf("%s/%s/%s", vocabulary->last[NAME_DEVICE]->folded,
+				 vocabulary->last[NAME_FRAMEWORK]->folded, vocabulary->last[NAME_VERSION]->folded);
+	vocabulary->run_list = lappend(vocabulary->run_list, run);
+}
+
+void
+vocabulary_add(Vocabulary *vocabulary, const Row *row, NameId *ids, Datum *values)
+{
+	bool same_run = true;
+
+	for (int column = 0; column < vocabulary->table->name_count; column++)
+	{
+		const Spelling *name = vocabulary->last[column];
+
+		if (name == NULL || strcmp(name->string, row->names[column]) != 0)
+		{
+			name = vocabulary->last[column] = learn_name(vocabulary, column, row);
+			same_run &= column >= RUN_NAMES;
+		}
+		ids[column] = name->id;
+		values[column] = name->value;
+	}
+	if (!same_run)
+		learn_run(vocabulary, ids, row->line);
+}
+
+NameId
+vocabulary_find(const Vocabulary *vocabulary, NameColumn column, const char *name)
+{
+	char *copy = pstrdup(name);
+	const char *folded = key_of(column, copy);
+	const Spelling *key = hash_search(vocabulary->keys[column], &folded, HASH_FIND, NULL);
+
+	pfree(copy);
+	return key != NULL ? key->id : UNKNOWN_NAME;
+}
+
+Run *
+vocabulary_find_run(const Vocabulary *vocabulary, const char *const *names)
+{
+	NameId ids[RUN_NAMES];
+
+	for (int column = 0; column < RUN_NAMES; column++)
+	{
+		if (names[column] == NULL)
+			return NULL;
+		ids[column] = vocabulary_find(vocabulary, column, names[column]);
+	}
+	return hash_search(vocabulary->runs, ids, HASH_FIND, NULL);
+}
+
+List *
+vocabulary_runs(const Vocabulary *vocabulary)
+{
+	return vocabulary->run_list;
+}

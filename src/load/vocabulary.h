@@ -1,0 +1,40 @@
+/*
+ * vocabulary.h
+ *		The distinct names and runs of one file.  Each name is converted and folded once, and points
+ *		are compared by the numbers of their names.
+ */
+#ifndef LOAD_VOCABULARY_H
+#define LOAD_VOCABULARY_H
+
+#include "nodes/pg_list.h"
+
+#include "load/reader.h"
+
+/* Spellings that the latency functions take for the same name have the same id. */
+typedef int32 NameId;
+
+#define UNKNOWN_NAME 0
+
+typedef struct Run
+{
+	NameId names[RUN_NAMES];
+	char *label; /* the same for the same run in any file */
+} Run;
+
+typedef struct Vocabulary Vocabulary;
+
+extern Vocabulary *vocabulary_create(const Source *source, const LoadTable *table);
+
+/* Learns a row's names, and gives each one's id and its value as text. */
+extern void vocabulary_add(Vocabulary *vocabulary, const Row *row, NameId *ids, Datum *values);
+
+/* For a name in the server's encoding.  UNKNOWN_NAME if the file does not have it. */
+extern NameId vocabulary_find(const Vocabulary *vocabulary, NameColumn column, const char *name);
+
+/* The file's run with these names, or NULL. */
+extern Run *vocabulary_find_run(const Vocabulary *vocabulary, const char *const *names);
+
+/* In the order of their first rows. */
+extern List *vocabulary_runs(const Vocabulary *vocabulary);
+
+#endif
