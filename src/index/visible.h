@@ -4,9 +4,10 @@
  *		scan that can be kept between statements and brought up to date cheaply.
  *
  * The caller holds AccessShareLock on table and index, has checked privileges and that the index
- * is valid for its snapshot, and has taken a predicate lock on the table.  Each object lives in
- * the memory context given at its creation and goes with it.  After an error or a cancel in a
- * refresh, the object is still sound, and the next refresh completes it.
+ * is valid for its snapshot, and has taken predicate locks on both.  For each new snapshot it
+ * refreshes the dictionary before any points.  Each object lives in the memory context given at its
+ * creation and goes with it.  After an error or a cancel in a refresh, the object is still sound,
+ * and the next refresh completes it.
  */
 #ifndef INDEX_VISIBLE_H
 #define INDEX_VISIBLE_H

@@ -1,0 +1,36 @@
+/*
+ * compat.h
+ *		Everything that differs between PostgreSQL 15 and 18, under names that do not.
+ */
+#ifndef COMPAT_H
+#define COMPAT_H
+
+#if PG_VERSION_NUM < 150000
+#error "kernelperf needs PostgreSQL 15 or later"
+#endif
+
+/* postgres.h used to have the macros for variable-length values. */
+#if PG_VERSION_NUM >= 160000
+#include "varatt.h"
+#endif
+
+#if PG_VERSION_NUM >= 180000
+#define compat_vacuum_delay_point() vacuum_delay_point(false)
+#else
+#define compat_vacuum_delay_point() vacuum_delay_point()
+#endif
+
+/* Counts the start of an index scan, for pg_stat_all_indexes and, since 18, for EXPLAIN. */
+#if PG_VERSION_NUM >= 180000
+#define compat_count_index_search(scan) \
+	do \
+	{ \
+		pgstat_count_index_scan((scan)->indexRelation); \
+		if ((scan)->instrument) \
+			(scan)->instrument->nsearches++; \
+	} while (0)
+#else
+#define compat_count_index_search(scan) pgstat_count_index_scan((scan)->indexRelation)
+#endif
+
+#endif

@@ -1,0 +1,176 @@
+/*
+ * insert.c
+ *		Adds entries to a series.  Most go into its open chunk, which alters one page.  The rest
+ *		begin a chunk, and perhaps a series, in a structural change.
+ */
+#include "postgres.h"
+
+#include "index/change.h"
+#include "index/method.h"
+#include "index/search.h"
+
+/*
+ * A series' first chunk reserves room for two or three entries, and each later one half as much
+ * again as the last, up to a page.  So a small series takes little, and a large one whole pages.
+ */
+#define FIRST_RESERVATION 80
+#define RESERVATION_GROWTH 1.5
+
+/* Entries on their way in. */
+typedef struct Addition
+{
+	Relation index;
+	bool building;
+	const char *names;
+	Size names_length;
+	const char *entries; /* those still to add */
+	Size length;
+} Addition;
+
+/* How many bytes of whole entries fit in the room. */
+static Size
+length_that_fits(const Addition *addition, Size room)
+{
+	PerfgridEntries entries =
+		perfgrid_entries(addition->index, addition->entries, addition->length);
+
+	if (addition->length <= room)
+		return addition->length;
+	while (perfgrid_entries_next(&entries) && (Size) (entries.next - addition->entries) <= room)
+		continue;
+	return entries.start - addition->entries;
+}
+
+/* The last record of a page may outgrow its reservation. */
+static Size
+length_for_chunk(const Addition *addition, Page page, const PerfgridRecord *chunk)
+{
+	Size size = perfgrid_record_is_last(page, chunk)
+					? PERFGRID_PAGE_END - ((const char *) chunk - page)
+					: chunk->size;
+
+	return chunk->open ? length_that_fits(addition, size - chunk->used) : 0;
+}
+
+static void
+fill_chunk(Addition *addition, Page page, PerfgridRecord *chunk, Size length)
+{
+	memcpy((char *) chunk + chunk->used, addition->entries, length);
+	perfgrid_record_set_used(page, chunk, chunk->used + length);
+	addition->entries += length;
+	addition->length -= length;
+}
+
+/* Adds what fits, if the chunk is still there and open. */
+static void
+append_to_chunk(Addition *addition, PerfgridLink link)
+{
+	Buffer buffer = perfgrid_page_lock(addition->index, link.block, BUFFER_LOCK_EXCLUSIVE, NULL);
+	Page page = BufferGetPage(buffer);
+	PerfgridRecord *chunk = perfgrid_page_find(addition->index, page, link, PERFGRID_CHUNK);
+	Size length = chunk ? length_for_chunk(addition, page, chunk) : 0;
+
+	if (length > 0)
+	{
+		GenericXLogState *xlog = GenericXLogStart(addition->index);
+		Page image = GenericXLogRegisterBuffer(xlog, buffer, 0);
+
+		fill_chunk(addition, image, (PerfgridRecord *) (image + ((char *) chunk - page)), length);
+		GenericXLogFinish(xlog);
+	}
+	UnlockReleaseBuffer(buffer);
+}
+
+static PerfgridSeries *
+add_series(const Addition *addition, PerfgridChange *change, const PerfgridPlace *place)
+{
+	PerfgridMeta *meta = change->meta;
+	Size size = sizeof(PerfgridSeries) + addition->names_length;
+	PerfgridRecord *record = perfgrid_change_add(change, &meta->newest, PERFGRID_SERIES, size, size);
+	PerfgridSeries *series = (PerfgridSeries *) record;
+
+	memcpy(series + 1, addition->names, addition->names_length);
+	perfgrid_record_set_used(perfgrid_change_page(change, meta->newest.block), record, size);
+	if (perfgrid_link_is_set(place->parent))
+		perfgrid_change_series(change, place->parent)->children[place->branch] = meta->newest;
+	else
+		meta->root = meta->newest;
+	meta->series_added++;
+	return series;
+}
+
+static void
+add_chunk(Addition *addition, PerfgridChange *change, PerfgridSeries *series)
+{
+	Size least = sizeof(PerfgridRecord) + length_that_fits(addition, PERFGRID_MAX_ENTRY);
+	Size most = sizeof(PerfgridRecord) + addition->length;
+	PerfgridRecord *chunk;
+	Page page;
+
+	if (!addition->building)
+	{
+		double grown = series->reservation * RESERVATION_GROWTH;
+
+		series->reservation = (uint32) Min(Max(grown, FIRST_RESERVATION), PERFGRID_PAGE_ROOM);
+		most = Max(most, series->reservation);
+	}
+	chunk = perfgrid_change_add(change, &series->newest, PERFGRID_CHUNK, least, most);
+	chunk->open = true;
+	page = perfgrid_change_page(change, series->newest.block);
+	fill_chunk(addition, page, chunk, length_for_chunk(addition, page, chunk));
+}
+
+/* Searches again, as another backend may have made the series or a chunk, or VACUUM removed one. */
+static void
+add_with_change(Addition *addition)
+{
+	PerfgridChange change;
+	PerfgridPlace place;
+
+	perfgrid_change_begin(&change, addition->index, addition->building);
+	place = perfgrid_find_series(addition->index, change.meta, addition->names,
+								 addition->names_length);
+	if (perfgrid_link_is_set(place.newest))
+	{
+		PerfgridRecord *chunk = perfgrid_change_record(&change, place.newest, PERFGRID_CHUNK);
+		Page page = perfgrid_change_page(&change, place.newest.block);
+
+		fill_chunk(addition, page, chunk, length_for_chunk(addition, page, chunk));
+		if (addition->length > 0)
+			chunk->open = false;
+	}
+	if (addition->length > 0)
+		add_chunk(addition, &change,
+				  perfgrid_link_is_set(place.series) ? perfgrid_change_series(&change, place.series)
+													 : add_series(addition, &change, &place));
+	perfgrid_change_finish(&change);
+}
+
+void
+perfgrid_add_unlogged(Relation index, const char *names, Size names_length, const char *entries,
+					  Size length)
+{
+	Addition addition = {index, true, names, names_length, entries, length};
+
+	while (addition.length > 0)
+		add_with_change(&addition);
+}
+
+bool
+perfgrid_insert(Relation index, Datum *values, bool *isnull, ItemPointer tid, Relation table,
+				IndexUniqueCheck unique, bool unchanged, IndexInfo *info)
+{
+	PerfgridRow row;
+	PerfgridPlace place;
+	Addition addition;
+
+	perfgrid_row_pack(&row, index, tid, values, isnull);
+	addition =
+		(Addition){index, false, row.names.bytes, row.names.length, row.entry, row.entry_length};
+	place = perfgrid_find_series(index, NULL, row.names.bytes, row.names.length);
+	if (perfgrid_link_is_set(place.newest))
+		append_to_chunk(&addition, place.newest);
+	if (addition.length > 0)
+		add_with_change(&addition);
+	return false;
+}

@@ -1,0 +1,284 @@
+/*
+ * visible.c
+ *		Keeps all entries of a series, visible or not, and works out for each snapshot which of them
+ *		it sees.  README.md says why that agrees with a scan of the table.
+ */
+#include "postgres.h"
+
+#include "index/dictionary.h"
+#include "index/probe.h"
+#include "index/search.h"
+#include "miscadmin.h"
+#include "utils/memutils.h"
+
+/* While this stays the same, so do the entries of a series. */
+typedef struct Stamp
+{
+	uint64 removals;
+	uint64 newest_chunk;
+	Size fill; /* of the newest chunk, the only one that can grow */
+} Stamp;
+
+typedef struct Slot
+{
+	uint16 offset : 15;
+	uint16 visible : 1;
+} Slot;
+
+/* Consecutive entries that point into one block of the table. */
+typedef struct Run
+{
+	BlockNumber block;
+	uint16 count;
+	bool all_visible; /* each of its slots is marked visible */
+} Run;
+
+struct PerfgridPoints
+{
+	MemoryContext context; /* holds chunks, slots and runs */
+	PerfgridLink series;
+	uint64 generation;
+	bool complete; /* what follows was read to the end */
+	Stamp stamp;
+	int axis_count;
+	List *chunks;
+	Slot *slots; /* one for each entry */
+	Size count;
+	Run *runs;
+	Size run_count;
+};
+
+PerfgridPoints *
+perfgrid_points_create(MemoryContext context, const PerfgridDictionary *dictionary, int series)
+{
+	PerfgridPoints *points = MemoryContextAllocZero(context, sizeof(PerfgridPoints));
+
+	points->context = AllocSetContextCreate(context, "perfgrid points", ALLOCSET_SMALL_SIZES);
+	points->series = perfgrid_dictionary_link(dictionary, series);
+	return points;
+}
+
+static void
+note_change(PerfgridPoints *points)
+{
+	static uint64 last_generation = 0;
+
+	points->generation = ++last_generation;
+}
+
+static bool
+stamp_moved(const Stamp *stamp, Relation index, const PerfgridSeries *series)
+{
+	PerfgridRecord chunk;
+
+	if (stamp->removals != perfgrid_serial_get(series->removals))
+		return true;
+	if (stamp->newest_chunk != perfgrid_link_serial(series->newest))
+		return true;
+	if (!perfgrid_link_is_set(series->newest))
+		return false;
+	if (!perfgrid_record_read(index, series->newest, PERFGRID_CHUNK, &chunk, sizeof(chunk)))
+		return true;
+	return stamp->fill != chunk.used;
+}
+
+/* Makes room for one more element in an array whose capacity is the next power of two. */
+static void *
+grow_array(void *array, Size count, Size element_size)
+{
+	if (count == 0)
+		return palloc(element_size);
+	return (count & (count - 1)) == 0 ? repalloc_huge(array, 2 * count * element_size) : array;
+}
+
+static void
+add_slot(PerfgridPoints *points, ItemPointer tid)
+{
+	BlockNumber block = ItemPointerGetBlockNumber(tid);
+	Run *run = points->run_count > 0 ? &points->runs[points->run_count - 1] : NULL;
+
+	if (run == NULL || run->block != block || run->count == PG_UINT16_MAX)
+	{
+		points->runs = grow_array(points->runs, points->run_count, sizeof(Run));
+		run = &points->runs[points->run_count++];
+		*run = (Run){.block = block};
+	}
+	run->count++;
+	points->slots = grow_array(points->slots, points->count, sizeof(Slot));
+	points->slots[points->count++] = (Slot){.offset = ItemPointerGetOffsetNumber(tid)};
+}
+
+static void
+keep_chunk(PerfgridPoints *points, Relation index, const PerfgridRecord *chunk)
+{
+	PerfgridEntries entries = perfgrid_chunk_entries(index, chunk);
+
+	if (perfgrid_serial_get(chunk->serial) == points->stamp.newest_chunk)
+		points->stamp.fill = chunk->used;
+	points->chunks = lappend(points->chunks, memcpy(palloc(chunk->used), chunk, chunk->used));
+	while (perfgrid_entries_next(&entries))
+		add_slot(points, &entries.tid);
+}
+
+static void
+read_entries(PerfgridPoints *points, Relation index, const PerfgridSeries *series)
+{
+	MemoryContext caller = MemoryContextSwitchTo(points->context);
+	PerfgridCursor cursor;
+
+	MemoryContextReset(points->context);
+	*points = (PerfgridPoints){
+		.context = points->context,
+		.series = points->series,
+		.stamp = {perfgrid_serial_get(series->removals), perfgrid_link_serial(series->newest)},
+		.axis_count = perfgrid_axis_count(index)};
+	note_change(points);
+
+	perfgrid_cursor_on_chunks(&cursor, index, points->series, series->newest);
+	while (perfgrid_cursor_next(&cursor))
+		keep_chunk(points, index, &cursor.copy.record);
+	points->complete = true;
+	MemoryContextSwitchTo(caller);
+}
+
+static void
+mark_slot(PerfgridPoints *points, Slot *slot, bool visible)
+{
+	if (slot->visible != visible)
+		note_change(points);
+	slot->visible = visible;
+}
+
+static void
+mark_run_visible(PerfgridPoints *points, Run *run, Slot *slots)
+{
+	for (int i = 0; i < run->count; i++)
+		mark_slot(points, &slots[i], true);
+	run->all_visible = true;
+}
+
+static void
+mark_run_from_table(PerfgridPoints *points, Run *run, Slot *slots, PerfgridProbe *probe)
+{
+	bool block_exists = perfgrid_probe_lock(probe, run->block);
+
+	run->all_visible = false;
+	for (int i = 0; i < run->count; i++)
+		mark_slot(points, &slots[i], block_exists && perfgrid_probe_sees(probe, slots[i].offset));
+	if (block_exists)
+		perfgrid_probe_unlock(probe);
+}
+
+static void
+mark_visible(PerfgridPoints *points, PerfgridProbe *probe, bool trust_map)
+{
+	Slot *slots = points->slots;
+
+	for (Size i = 0; i < points->run_count; i++)
+	{
+		Run *run = &points->runs[i];
+
+		if (!trust_map || !perfgrid_probe_all_visible(probe, run->block))
+			mark_run_from_table(points, run, slots, probe);
+		else if (!run->all_visible)
+			mark_run_visible(points, run, slots);
+		slots += run->count;
+	}
+}
+
+/* The map speaks of the rows that are in a block now, not of those that VACUUM has taken out. */
+static bool
+vacuum_intervened(Relation index, PerfgridLink link, const PerfgridSeries *series)
+{
+	return !perfgrid_series_is_intact(index, link, series);
+}
+
+uint64
+perfgrid_points_refresh(PerfgridPoints *points, Relation table, Relation index, Snapshot snapshot)
+{
+	PerfgridProbe probe = perfgrid_probe_begin(table, snapshot);
+	PerfgridSeries series;
+
+	/* A series that VACUUM has removed is like one with no chunk. */
+	if (!perfgrid_series_read(index, points->series, &series))
+		series = (PerfgridSeries){0};
+	if (!points->complete || stamp_moved(&points->stamp, index, &series))
+		read_entries(points, index, &series);
+
+	mark_visible(points, &probe, true);
+	if (vacuum_intervened(index, points->series, &series))
+		mark_visible(points, &probe, false);
+	perfgrid_probe_end(&probe);
+	return points->generation;
+}
+
+size_t
+perfgrid_points_count(const PerfgridPoints *points)
+{
+	return points->count;
+}
+
+void
+perfgrid_points_visit(const PerfgridPoints *points, PerfgridVisitor visitor, void *state)
+{
+	const Slot *slot = points->slots;
+	ListCell *cell;
+
+	foreach (cell, points->chunks)
+	{
+		PerfgridEntries entries = perfgrid_chunk_entries(NULL, lfirst(cell));
+		PerfgridPoint point;
+
+		CHECK_FOR_INTERRUPTS();
+		for (; perfgrid_entries_next(&entries); slot++)
+		{
+			if (!slot->visible)
+				continue;
+			perfgrid_entries_point(&entries, points->axis_count, &point);
+			if (point.nulls == 0)
+				visitor(state, point.axes, point.value);
+		}
+	}
+}
+
+static bool
+table_shows_row(PerfgridProbe *probe, ItemPointer tid)
+{
+	bool visible;
+
+	if (!perfgrid_probe_lock(probe, ItemPointerGetBlockNumber(tid)))
+		return false;
+	visible = perfgrid_probe_sees(probe, ItemPointerGetOffsetNumber(tid));
+	perfgrid_probe_unlock(probe);
+	return visible;
+}
+
+bool
+perfgrid_series_is_visible(const PerfgridDictionary *dictionary, int number, Relation table,
+						   Relation index, Snapshot snapshot)
+{
+	PerfgridLink link = perfgrid_dictionary_link(dictionary, number);
+	PerfgridProbe probe = perfgrid_probe_begin(table, snapshot);
+	PerfgridSeries series;
+	PerfgridCursor cursor;
+	bool visible = false;
+
+	if (!perfgrid_series_read(index, link, &series))
+		return false;
+	perfgrid_cursor_on_chunks(&cursor, index, link, series.newest);
+	while (!visible && perfgrid_cursor_next(&cursor))
+	{
+		PerfgridEntries entries = perfgrid_chunk_entries(index, &cursor.copy.record);
+
+		while (!visible && perfgrid_entries_next(&entries))
+		{
+			if (perfgrid_probe_all_visible(&probe, ItemPointerGetBlockNumber(&entries.tid)) &&
+				!vacuum_intervened(index, link, &series))
+				visible = true;
+			else
+				visible = table_shows_row(&probe, &entries.tid);
+		}
+	}
+	perfgrid_probe_end(&probe);
+	return visible;
+}
