@@ -22,12 +22,12 @@
 
 /* Counts the start of an index scan, for pg_stat_all_indexes and, since 18, for EXPLAIN. */
 #if PG_VERSION_NUM >= 180000
-#define compat_count_index_search(scan) \
-	do \
-	{ \
-		pgstat_count_index_scan((scan)->indexRelation); \
-		if ((scan)->instrument) \
-			(scan)->instrument->nsearches++; \
+#define compat_count_index_search(scan)                                                            \
+	do                                                                                             \
+	{                                                                                              \
+		pgstat_count_index_scan((scan)->indexRelation);                                            \
+		if ((scan)->instrument)                                                                    \
+			(scan)->instrument->nsearches++;                                                       \
 	} while (0)
 #else
 #define compat_count_index_search(scan) pgstat_count_index_scan((scan)->indexRelation)

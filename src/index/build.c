@@ -40,7 +40,7 @@ typedef struct Batch
 #define SH_KEY_TYPE BatchKey
 #define SH_KEY key
 #define SH_HASH_KEY(table, key) hash_bytes((const unsigned char *) (key).names, (int) (key).length)
-#define SH_EQUAL(table, a, b) \
+#define SH_EQUAL(table, a, b)                                                                      \
 	((a).length == (b).length && memcmp((a).names, (b).names, (a).length) == 0)
 #define SH_SCOPE static inline
 #define SH_DECLARE

@@ -20,7 +20,8 @@ include_buffer(PerfgridChange *change, Buffer buffer)
 	if (change->count == MAX_GENERIC_XLOG_PAGES)
 		elog(ERROR, "too many pages in one change to a perfgrid index");
 	if (change->xlog)
-		page = GenericXLogRegisterBuffer(change->xlog, buffer, is_new ? GENERIC_XLOG_FULL_IMAGE : 0);
+		page =
+			GenericXLogRegisterBuffer(change->xlog, buffer, is_new ? GENERIC_XLOG_FULL_IMAGE : 0);
 	if (is_new)
 		perfgrid_page_init(page);
 	change->buffers[change->count] = buffer;

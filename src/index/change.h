@@ -38,7 +38,8 @@ perfgrid_change_series(PerfgridChange *change, PerfgridLink link)
 /* The page that a record to alter is in. */
 extern Page perfgrid_change_page(PerfgridChange *change, BlockNumber block);
 
-/* Puts a zeroed record, of a size between the two, at the head of a chain.  Its header is filled. */
+/* Puts a zeroed record, of a size between the two, at the head of a chain.  Its header is filled.
+ */
 extern PerfgridRecord *perfgrid_change_add(PerfgridChange *change, PerfgridLink *head,
 										   PerfgridKind kind, Size least, Size most);
 

@@ -47,7 +47,7 @@ typedef struct PerfgridMeta
 
 typedef enum PerfgridKind
 {
-	PERFGRID_DEAD = 0xD0,  /* unlinked; waits for its page to be compacted */
+	PERFGRID_DEAD = 0xD0, /* unlinked; waits for its page to be compacted */
 	PERFGRID_SERIES = 0x5E,
 	PERFGRID_CHUNK = 0xC4
 } PerfgridKind;

@@ -10,7 +10,7 @@
 #include "index/visible.h"
 #include "utils/rel.h"
 
-PG_FUNCTION_INFO_V1(perfgrid_handler);
+PGDLLEXPORT PG_FUNCTION_INFO_V1(perfgrid_handler);
 
 static bytea *
 parse_options(Datum options, bool validate)

@@ -86,7 +86,8 @@ add_series(const Addition *addition, PerfgridChange *change, const PerfgridPlace
 {
 	PerfgridMeta *meta = change->meta;
 	Size size = sizeof(PerfgridSeries) + addition->names_length;
-	PerfgridRecord *record = perfgrid_change_add(change, &meta->newest, PERFGRID_SERIES, size, size);
+	PerfgridRecord *record =
+		perfgrid_change_add(change, &meta->newest, PERFGRID_SERIES, size, size);
 	PerfgridSeries *series = (PerfgridSeries *) record;
 
 	memcpy(series + 1, addition->names, addition->names_length);
@@ -128,8 +129,8 @@ add_with_change(Addition *addition)
 	PerfgridPlace place;
 
 	perfgrid_change_begin(&change, addition->index, addition->building);
-	place = perfgrid_find_series(addition->index, change.meta, addition->names,
-								 addition->names_length);
+	place =
+		perfgrid_find_series(addition->index, change.meta, addition->names, addition->names_length);
 	if (perfgrid_link_is_set(place.newest))
 	{
 		PerfgridRecord *chunk = perfgrid_change_record(&change, place.newest, PERFGRID_CHUNK);

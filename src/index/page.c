@@ -23,7 +23,7 @@ perfgrid_report_damage(Relation index, BlockNumber block, const char *problem)
 {
 	ereport(ERROR, (errcode(ERRCODE_INDEX_CORRUPTED),
 					index ? errmsg("index \"%s\" is damaged", RelationGetRelationName(index))
- : errmsg("a perfgrid index is damaged"),
+						  : errmsg("a perfgrid index is damaged"),
 					block == InvalidBlockNumber ? errdetail("%s", problem)
 												: errdetail("Block %u: %s", block, problem),
 					suggest_reindex()));
@@ -120,11 +120,11 @@ perfgrid_meta_lock(Relation index, int mode)
 	if (!header_is_sound(page) || meta->magic != PERFGRID_MAGIC)
 		perfgrid_damaged(index, PERFGRID_META_BLOCK, "It is not a perfgrid metapage.");
 	if (meta->version != PERFGRID_VERSION)
-		ereport(ERROR, (errcode(ERRCODE_INDEX_CORRUPTED),
-						errmsg("index \"%s\" has format version %u", RelationGetRelationName(index),
-							   meta->version),
-						errdetail("This release reads version %d.", PERFGRID_VERSION),
-						suggest_reindex()));
+		ereport(ERROR,
+				(errcode(ERRCODE_INDEX_CORRUPTED),
+				 errmsg("index \"%s\" has format version %u", RelationGetRelationName(index),
+						meta->version),
+				 errdetail("This release reads version %d.", PERFGRID_VERSION), suggest_reindex()));
 	if (((PageHeader) page)->pd_lower != PERFGRID_PAGE_START + sizeof(PerfgridMeta) ||
 		meta->name_count != (uint32) perfgrid_name_count(index) ||
 		meta->axis_count != (uint32) perfgrid_axis_count(index))
@@ -186,7 +186,8 @@ record_at(Relation index, BlockNumber block, Page page, Size offset)
 PerfgridRecord *
 perfgrid_page_next(Relation index, BlockNumber block, Page page, const PerfgridRecord *record)
 {
-	Size offset = record ? (Size) ((const char *) record - page) + record->size : PERFGRID_PAGE_START;
+	Size offset =
+		record ? (Size) ((const char *) record - page) + record->size : PERFGRID_PAGE_START;
 
 	return record_at(index, block, page, offset);
 }

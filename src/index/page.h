@@ -11,7 +11,7 @@
 #include "utils/rel.h"
 
 /* Raises the error that suggests REINDEX.  Index and block may be NULL and invalid. */
-#define perfgrid_damaged(index, block, problem) \
+#define perfgrid_damaged(index, block, problem)                                                    \
 	(perfgrid_report_damage(index, block, problem), pg_unreachable())
 extern void perfgrid_report_damage(Relation index, BlockNumber block, const char *problem);
 

@@ -95,8 +95,8 @@ add_condition(GridScan *scan, Relation index, const ScanKeyData *key)
 {
 	int column = key->sk_attno - 1;
 	bool on_name = column < scan->name_count;
-	Condition *condition = on_name ? &scan->on_names[scan->on_names_count++]
-								   : &scan->on_axes[scan->on_axes_count++];
+	Condition *condition =
+		on_name ? &scan->on_names[scan->on_names_count++] : &scan->on_axes[scan->on_axes_count++];
 	Oid type = OidIsValid(key->sk_subtype) ? key->sk_subtype : index->rd_opcintype[column];
 
 	*condition = (Condition){.column = on_name ? column : column - scan->name_count,

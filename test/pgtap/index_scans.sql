@@ -3,7 +3,7 @@ SELECT no_plan();
 SELECT setseed(0.25) \gset
 SET jit = off;
 
-CREATE FUNCTION pick(VARIADIC choices anyarray) RETURNS anyelement LANGUAGE sql
+CREATE FUNCTION pick(VARIADIC choices anycompatiblearray) RETURNS anycompatible LANGUAGE sql
     AS 'SELECT choices[1 + floor(random() * cardinality(choices))::int]';
 CREATE FUNCTION any_name() RETURNS text LANGUAGE sql
     RETURN pick('a', 'A', 'a ', 'ab', '', 'é', E'\x01', repeat('x', 300), NULL);
@@ -19,16 +19,16 @@ CREATE PROCEDURE add_rows(count int) LANGUAGE sql AS $$
     FROM generate_series(1, count) $$;
 
 CREATE FUNCTION any_condition() RETURNS text LANGUAGE sql RETURN pick(
-    format('%s = %L', pick('a'::text, 'b'), coalesce(any_name(), 'absent')),
+    format('%s = %L', pick('a', 'b'), coalesce(any_name(), 'absent')),
     format('a = %L AND b = %L', coalesce(any_name(), repeat('long', 900)), coalesce(any_name(), 'a')),
     format('a = (SELECT %L::text) AND b IS NULL', any_name()),
-    format('%s IN (%L, %L, ''a'')', pick('a'::text, 'b'), any_name(), any_name()),
-    format('%s IS %s NULL', pick('a'::text, 'b', 'x', 'y', 'z'), pick(''::text, 'NOT')),
-    format('%s %s (SELECT %s)', pick('x'::text, 'y', 'z'), pick('<'::text, '<=', '=', '>=', '>'),
+    format('%s IN (%L, %L, ''a'')', pick('a', 'b'), any_name(), any_name()),
+    format('%s IS %s NULL', pick('a', 'b', 'x', 'y', 'z'), pick('', 'NOT')),
+    format('%s %s (SELECT %s)', pick('x', 'y', 'z'), pick('<', '<=', '=', '>=', '>'),
            pick(format('%L::int2', any_number(16)), format('%L::int4', any_number(32)),
                 format('%L::int8', any_number(64)))),
-    format('%L::int8 < %s', coalesce(any_number(64), 5), pick('x'::text, 'y', 'z')),
-    format('%s = ANY (ARRAY[%L, %L]::int8[])', pick('x'::text, 'y', 'z'), any_number(16), any_number(64)));
+    format('%L::int8 < %s', coalesce(any_number(64), 5), pick('x', 'y', 'z')),
+    format('%s = ANY (ARRAY[%L, %L]::int8[])', pick('x', 'y', 'z'), any_number(16), any_number(64)));
 
 CREATE FUNCTION any_clause() RETURNS text LANGUAGE sql RETURN pick(
     any_condition(),
@@ -73,4 +73,4 @@ VACUUM t;
 CALL add_rows(1000);
 SELECT scans_agree('after VACUUM has freed slots and new rows have taken them');
 
-SELECT * FROM finish();
+SELECT finish();
