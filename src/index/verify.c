@@ -150,7 +150,8 @@ check_page(Check *check, BlockNumber block, BufferAccessStrategy strategy)
 	const PerfgridRecord *record = NULL;
 	uint64 serial = 0;
 
-	while ((record = perfgrid_page_next(check->index, block, BufferGetPage(buffer), record)) != NULL)
+	while ((record = perfgrid_page_next(check->index, block, BufferGetPage(buffer), record)) !=
+		   NULL)
 	{
 		if (perfgrid_serial_get(record->serial) <= serial)
 			perfgrid_damaged(check->index, block, "Its records are out of order.");
@@ -222,7 +223,8 @@ check_rows(Check *check, Relation table, Snapshot snapshot)
 			perfgrid_damaged(check->index, InvalidBlockNumber,
 							 psprintf("Its entries differ from the rows in blocks %u to %u of "
 									  "table \"%s\".",
-									  i * check->blocks_per_sum, (i + 1) * check->blocks_per_sum - 1,
+									  i * check->blocks_per_sum,
+									  (i + 1) * check->blocks_per_sum - 1,
 									  RelationGetRelationName(table)));
 }
 
