@@ -1,0 +1,38 @@
+-- The GPUs for which measurements are published, with the figures of AIConfigurator's systems/.
+
+INSERT INTO gpu_specs (
+    device, system,
+    memory_gib, memory_bandwidth_gb_s, bfloat16_tflops, fp8_tflops, int8_tops, fp4_tflops,
+    power_w, sm_version, gpus_per_node, short_name, form, memory_type,
+    source, note)
+VALUES
+    ('Intel(R) Arc(TM) Pro B60 Graphics', 'b60',
+     24, 456, 98.3, 98.3, 197, NULL, 200, NULL, 8, 'B60', 'PCIe', 'GDDR6',
+     'AIConfigurator 095f58a systems/b60.yaml', 'Has no fp8 units, so fp8 is given the bfloat16 rate.'),
+    ('NVIDIA A100-SXM4-80GB', 'a100_sxm',
+     80, 2039, 312, NULL, 624, NULL, 400, 80, 8, NULL, 'SXM4', 'HBM2e',
+     'AIConfigurator 095f58a systems/a100_sxm.yaml', NULL),
+    ('NVIDIA B200', 'b200_sxm',
+     180, 7700, 2250, 4500, 4500, 9000, 1000, 100, 8, NULL, 'SXM6', 'HBM3e',
+     'AIConfigurator 095f58a systems/b200_sxm.yaml', NULL),
+    ('NVIDIA B300 SXM6 AC', 'b300_sxm',
+     268.59, 7750, 2250, 4500, 153.5, 14000, 1100, 103, 8, 'B300', 'SXM6', 'HBM3e',
+     'AIConfigurator 095f58a systems/b300_sxm.yaml', 'Rated slower in int8 than in bfloat16.'),
+    ('NVIDIA GB200', 'gb200',
+     185.03, 8000, 2500, 5000, 5000, 10000, 1200, 100, 4, NULL, 'Superchip', 'HBM3e',
+     'AIConfigurator 095f58a systems/gb200.yaml', NULL),
+    ('NVIDIA GB300', 'gb300',
+     277.55, 8000, 2500, 5000, 165, 15000, 1400, 103, 4, NULL, 'Superchip', 'HBM3e',
+     'AIConfigurator 095f58a systems/gb300.yaml', 'Rated slower in int8 than in bfloat16.'),
+    ('NVIDIA H100 80GB HBM3', 'h100_sxm',
+     80, 3350, 989, 1978, 1978, NULL, 700, 90, 8, 'H100 SXM', 'SXM5', 'HBM3',
+     'AIConfigurator 095f58a systems/h100_sxm.yaml', NULL),
+    ('NVIDIA H200', 'h200_sxm',
+     141, 4800, 989, 1978, 1978, NULL, 700, 90, 8, NULL, 'SXM5', 'HBM3e',
+     'AIConfigurator 095f58a systems/h200_sxm.yaml', NULL),
+    ('NVIDIA L40S', 'l40s',
+     44.99, 864, 362.05, 733, 733, NULL, 350, 89, 8, NULL, 'PCIe', 'GDDR6',
+     'AIConfigurator 095f58a systems/l40s.yaml', 'Sold with 48 GB, of which 46,068 MiB can be used.'),
+    ('NVIDIA RTX PRO 6000 Blackwell Server Edition', 'rtx_pro_6000_server',
+     95.59, 1792, 467.8, 935.6, 935.6, 1871.2, 600, 120, 8, NULL, NULL, 'GDDR7',
+     'AIConfigurator 095f58a systems/rtx_pro_6000_server.yaml', 'Rates are for a clock of 2,430 MHz.');
