@@ -83,7 +83,8 @@ find_exact(const char *folded, int count)
 		else
 			high = middle;
 	}
-	return low < count && strcmp(catalog.names[low].folded, folded) == 0 ? &catalog.names[low] : NULL;
+	return low < count && strcmp(catalog.names[low].folded, folded) == 0 ? &catalog.names[low]
+																		 : NULL;
 }
 
 static bool
@@ -124,7 +125,8 @@ says_the_same(const GpuName *name, const GpuName *spelling)
 		   strcmp(name->memory_type, spelling->memory_type) == 0;
 }
 
-/* Of several devices that a name could be, it means the one whose name it is: H200, not H200 NVL. */
+/* Of several devices that a name could be, it means the one whose name it is: H200, not H200 NVL.
+ */
 static const char *
 match_by_rule(const char *folded)
 {
@@ -151,8 +153,8 @@ match_by_rule(const char *folded)
 	}
 	if (same_count == 1)
 		return same->name;
-	if (possible_count == 1 &&
-		(says_enough(&name, &possible->spellings[0]) || says_enough(&name, &possible->spellings[1])))
+	if (possible_count == 1 && (says_enough(&name, &possible->spellings[0]) ||
+								says_enough(&name, &possible->spellings[1])))
 		return possible->name;
 	return NULL;
 }
@@ -237,8 +239,8 @@ build_catalog(void)
 	int own_names;
 
 	if (catalog.memory == NULL)
-		catalog.memory =
-			AllocSetContextCreate(TopMemoryContext, "kernelperf GPU catalog", ALLOCSET_DEFAULT_SIZES);
+		catalog.memory = AllocSetContextCreate(TopMemoryContext, "kernelperf GPU catalog",
+											   ALLOCSET_DEFAULT_SIZES);
 	catalog = (Catalog){.memory = catalog.memory};
 	MemoryContextReset(catalog.memory);
 	caller = MemoryContextSwitchTo(catalog.memory);

@@ -47,7 +47,10 @@ typedef struct KnownWord
 	int forms;
 } KnownWord;
 
-#define WORD(text) {text, sizeof(text) - 1}
+#define WORD(text)                                                                                 \
+	{                                                                                              \
+		text, sizeof(text) - 1                                                                     \
+	}
 
 static const KnownWord known_words[] = {
 	{WORD("nvidia"), 'n', 0},
@@ -184,7 +187,8 @@ static bool
 form_is_run_on(const char *at)
 {
 	return is_digit(at[-1]) && !is_digit(at[0]) &&
-		   (strncmp(at, "sxm", 3) == 0 || strncmp(at, "pcie", 4) == 0 || strncmp(at, "nvl", 3) == 0);
+		   (strncmp(at, "sxm", 3) == 0 || strncmp(at, "pcie", 4) == 0 ||
+			strncmp(at, "nvl", 3) == 0);
 }
 
 /* The first word at or after "text"; it is empty at the end. */

@@ -151,8 +151,8 @@ keep_rows(TableCopy *copy, const RowBuffer *buffer)
 static void
 read_rows(TableCopy *copy, Relation table, bool row_security)
 {
-	MemoryContext scratch =
-		AllocSetContextCreate(CurrentMemoryContext, "kernelperf catalog read", ALLOCSET_SMALL_SIZES);
+	MemoryContext scratch = AllocSetContextCreate(CurrentMemoryContext, "kernelperf catalog read",
+												  ALLOCSET_SMALL_SIZES);
 	MemoryContext caller = MemoryContextSwitchTo(scratch);
 	RowBuffer buffer = {0};
 
