@@ -16,6 +16,7 @@
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
 
+#include "compat.h"
 #include "load/load.h"
 
 PGDLLEXPORT PG_FUNCTION_INFO_V1(kernelperf_load);

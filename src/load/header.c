@@ -150,7 +150,7 @@ mismatch_of_operation(Mismatch *mismatch, const char *operation)
 {
 	snprintf(mismatch->reason, sizeof(mismatch->reason),
 			 "it is a table of operation " QUOTED ", not of gemm or moe", operation);
-	mismatch->hint = NULL;
+	mismatch->hint = "Only rows whose op_name is gemm or moe are loaded.";
 }
 
 static void

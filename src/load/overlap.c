@@ -13,6 +13,7 @@
 #include "port/pg_bswap.h"
 #include "utils/tuplesort.h"
 
+#include "compat.h"
 #include "load/overlap.h"
 
 #define STORED_LINE 0

@@ -249,6 +249,7 @@ reader_next(Reader *reader, Row *row)
 	if (!next_record(reader))
 		return false;
 	row->line = reader->line;
+	row->latency = read_latency(reader, latency_column(table));
 	for (int i = 0; i < table->name_count; i++)
 		row->names[i] = read_name(reader, i);
 	if (pg_strcasecmp(row->names[NAME_OPERATION], table->operation) != 0)
@@ -257,7 +258,6 @@ reader_next(Reader *reader, Row *row)
 					 "Give each table a file of its own.");
 	for (int i = 0; i < table->size_count; i++)
 		row->sizes[i] = read_size(reader, table->name_count + i);
-	row->latency = read_latency(reader, latency_column(table));
 	return true;
 }
 

@@ -19,6 +19,7 @@
 #include "utils/rel.h"
 #include "utils/snapmgr.h"
 
+#include "load/indexed_runs.h"
 #include "load/target.h"
 
 /* Runs share this many locks a table, so that a load of any size fits in the lock table. */
@@ -103,12 +104,21 @@ prepare_for_run(const Target *target, const char *start)
 				   RUN_NAMES);
 }
 
+static Datum *
+parameters(const StoredRun *stored)
+{
+	Datum *values = palloc(RUN_NAMES * sizeof(Datum));
+
+	for (int i = 0; i < RUN_NAMES; i++)
+		values[i] = CStringGetTextDatum(stored->names[i]);
+	return values;
+}
+
 /* Under the given snapshot, or the one that any statement would get.  Frees the plan. */
 static int64
-execute(SPIPlanPtr plan, const Datum *names, Snapshot snapshot)
+execute(SPIPlanPtr plan, Datum *names, Snapshot snapshot)
 {
-	int result = SPI_execute_snapshot(plan, unconstify(Datum *, names), NULL, snapshot,
-									  InvalidSnapshot, false, true, 0);
+	int result = SPI_execute_snapshot(plan, names, NULL, snapshot, InvalidSnapshot, false, true, 0);
 
 	if (result < 0)
 		elog(ERROR, "could not run a statement of the load: %s", SPI_result_code_string(result));
@@ -138,27 +148,13 @@ lock_runs(const Target *target, List *runs)
 	}
 }
 
-static List *
-add_if_in_file(List *stored_runs, const Vocabulary *vocabulary, const char *const *names)
+/* Only for a table that has lost its perfgrid index. */
+static void
+note_runs_by_scan(const Target *target, Vocabulary *vocabulary)
 {
-	const Run *run = vocabulary_find_run(vocabulary, names);
-	StoredRun *stored;
-
-	if (run == NULL)
-		return stored_runs;
-	stored = palloc(sizeof(StoredRun));
-	stored->run = run;
-	for (int i = 0; i < RUN_NAMES; i++)
-		stored->names[i] = CStringGetTextDatum(names[i]);
-	return lappend(stored_runs, stored);
-}
-
-static List *
-stored_runs_from_scan(const Target *target, const Vocabulary *vocabulary)
-{
-	char *query = psprintf("SELECT DISTINCT device, framework, version FROM %s", target->name);
-	int64 count = execute(prepare(query, 0), NULL, GetLatestSnapshot());
-	List *stored_runs = NIL;
+	SPIPlanPtr plan =
+		prepare(psprintf("SELECT DISTINCT device, framework, version FROM %s", target->name), 0);
+	int64 count = execute(plan, NULL, GetLatestSnapshot());
 
 	for (int64 row = 0; row < count; row++)
 	{
@@ -166,9 +162,8 @@ stored_runs_from_scan(const Target *target, const Vocabulary *vocabulary)
 
 		for (int i = 0; i < RUN_NAMES; i++)
 			names[i] = SPI_getvalue(SPI_tuptable->vals[row], SPI_tuptable->tupdesc, i + 1);
-		stored_runs = add_if_in_file(stored_runs, vocabulary, names);
+		vocabulary_note_stored(vocabulary, names);
 	}
-	return stored_runs;
 }
 
 /* Differs between two snapshots if they see different rows of the run. */
@@ -177,7 +172,7 @@ fingerprint(const Target *target, const StoredRun *stored, Snapshot snapshot)
 {
 	execute(prepare_for_run(target, "SELECT COALESCE(pg_catalog.bit_xor("
 									"pg_catalog.hashtidextended(ctid, 0)), 0)"),
-			stored->names, snapshot);
+			parameters(stored), snapshot);
 	return SPI_getvalue(SPI_tuptable->vals[0], SPI_tuptable->tupdesc, 1);
 }
 
@@ -195,13 +190,16 @@ check_snapshot_is_current(const Target *target, const StoredRun *stored)
 }
 
 List *
-target_claim_runs(const Target *target, const Vocabulary *vocabulary)
+target_claim_runs(const Target *target, Vocabulary *vocabulary)
 {
-	List *stored_runs;
+	List *stored_runs = NIL;
 	ListCell *cell;
 
 	lock_runs(target, vocabulary_runs(vocabulary));
-	stored_runs = stored_runs_from_scan(target, vocabulary);
+	if (!note_indexed_runs(target->relation, target->table, vocabulary))
+		note_runs_by_scan(target, vocabulary);
+	foreach (cell, vocabulary_runs(vocabulary))
+		stored_runs = list_concat(stored_runs, ((Run *) lfirst(cell))->stored);
 	if (IsolationUsesXactSnapshot())
 	{
 		foreach (cell, stored_runs)
@@ -237,8 +235,7 @@ target_compare_run(const Target *target, const StoredRun *stored, const Vocabula
 {
 	SPIPlanPtr plan =
 		prepare_for_run(target, psprintf("SELECT %s", column_list(target->table, true)));
-	Portal cursor =
-		SPI_cursor_open(NULL, plan, unconstify(Datum *, &stored->names[0]), NULL, false);
+	Portal cursor = SPI_cursor_open(NULL, plan, parameters(stored), NULL, false);
 	MemoryContext scratch =
 		AllocSetContextCreate(CurrentMemoryContext, "kernelperf rows", ALLOCSET_DEFAULT_SIZES);
 	int64 count = 0;
@@ -266,7 +263,7 @@ target_compare_run(const Target *target, const StoredRun *stored, const Vocabula
 int64
 target_delete_run(const Target *target, const StoredRun *stored)
 {
-	return execute(prepare_for_run(target, "DELETE"), stored->names, InvalidSnapshot);
+	return execute(prepare_for_run(target, "DELETE"), parameters(stored), InvalidSnapshot);
 }
 
 int64

@@ -18,13 +18,6 @@ typedef struct Target
 	const char *name; /* qualified and quoted */
 } Target;
 
-/* One way in which the table spells one of the file's runs. */
-typedef struct StoredRun
-{
-	const Run *run;
-	Datum names[RUN_NAMES];
-} StoredRun;
-
 extern Target target_open(const LoadTable *table, Oid schema);
 extern void target_close(Target *target);
 
@@ -32,7 +25,7 @@ extern void target_close(Target *target);
  * Keeps other loads of the file's runs out until the transaction ends, and returns the StoredRuns
  * that may have rows.  Raises a serialization failure if the snapshot is too old to show them all.
  */
-extern List *target_claim_runs(const Target *target, const Vocabulary *vocabulary);
+extern List *target_claim_runs(const Target *target, Vocabulary *vocabulary);
 
 /* Each returns a number of rows. */
 extern int64 target_compare_run(const Target *target, const StoredRun *stored,

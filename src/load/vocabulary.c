@@ -7,6 +7,7 @@
 #include "common/hashfn.h"
 #include "common/string.h"
 #include "mb/pg_wchar.h"
+#include "miscadmin.h"
 #include "utils/builtins.h"
 #include "utils/hsearch.h"
 
@@ -144,6 +145,7 @@ learn_run(Vocabulary *vocabulary, const NameId *ids, int64 line)
 	if (list_length(vocabulary->run_list) >= MAX_RUNS)
 		source_refuse(vocabulary->source, line, ERRCODE_PROGRAM_LIMIT_EXCEEDED, NULL,
 					  "the file has more than the limit of %d runs", MAX_RUNS);
+	run->stored = NIL;
 	run->label =
 		psprintf("%s/%s/%s", vocabulary->last[NAME_DEVICE]->folded,
 				 vocabulary->last[NAME_FRAMEWORK]->folded, vocabulary->last[NAME_VERSION]->folded);
@@ -182,18 +184,43 @@ vocabulary_find(const Vocabulary *vocabulary, NameColumn column, const char *nam
 	return key != NULL ? key->id : UNKNOWN_NAME;
 }
 
-Run *
-vocabulary_find_run(const Vocabulary *vocabulary, const char *const *names)
+static bool
+is_spelled(const StoredRun *stored, const char *const *names)
 {
-	NameId ids[RUN_NAMES];
-
 	for (int column = 0; column < RUN_NAMES; column++)
 	{
-		if (names[column] == NULL)
-			return NULL;
-		ids[column] = vocabulary_find(vocabulary, column, names[column]);
+		if (strcmp(stored->names[column], names[column]) != 0)
+			return false;
 	}
-	return hash_search(vocabulary->runs, ids, HASH_FIND, NULL);
+	return true;
+}
+
+void
+vocabulary_note_stored(Vocabulary *vocabulary, const char *const *names)
+{
+	NameId ids[RUN_NAMES];
+	Run *run;
+	StoredRun *stored;
+	ListCell *cell;
+
+	CHECK_FOR_INTERRUPTS();
+	for (int column = 0; column < RUN_NAMES; column++)
+	{
+		if (names[column] == NULL ||
+			(ids[column] = vocabulary_find(vocabulary, column, names[column])) == UNKNOWN_NAME)
+			return;
+	}
+	if ((run = hash_search(vocabulary->runs, ids, HASH_FIND, NULL)) == NULL)
+		return;
+	foreach (cell, run->stored)
+	{
+		if (is_spelled(lfirst(cell), names))
+			return;
+	}
+	stored = palloc(sizeof(StoredRun));
+	stored->run = run;
+	memcpy(stored->names, names, sizeof(stored->names));
+	run->stored = lappend(run->stored, stored);
 }
 
 List *

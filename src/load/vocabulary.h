@@ -18,8 +18,16 @@ typedef int32 NameId;
 typedef struct Run
 {
 	NameId names[RUN_NAMES];
-	char *label; /* the same for the same run in any file */
+	char *label;  /* the same for the same run in any file */
+	List *stored; /* its StoredRuns */
 } Run;
+
+/* One way in which the table spells one of the file's runs. */
+typedef struct StoredRun
+{
+	const Run *run;
+	const char *names[RUN_NAMES];
+} StoredRun;
 
 typedef struct Vocabulary Vocabulary;
 
@@ -31,8 +39,8 @@ extern void vocabulary_add(Vocabulary *vocabulary, const Row *row, NameId *ids, 
 /* For a name in the server's encoding.  UNKNOWN_NAME if the file does not have it. */
 extern NameId vocabulary_find(const Vocabulary *vocabulary, NameColumn column, const char *name);
 
-/* The file's run with these names, or NULL. */
-extern Run *vocabulary_find_run(const Vocabulary *vocabulary, const char *const *names);
+/* Notes a run of the table, if the file has it too.  The names must outlive the vocabulary. */
+extern void vocabulary_note_stored(Vocabulary *vocabulary, const char *const *names);
 
 /* In the order of their first rows. */
 extern List *vocabulary_runs(const Vocabulary *vocabulary);

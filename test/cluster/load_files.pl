@@ -1,0 +1,161 @@
+# Files and folders load from the client through kernelperf-load, and from the server's own disk.
+use strict;
+use warnings;
+use File::Basename qw(dirname);
+use File::Path qw(make_path);
+use IO::Compress::Gzip qw(gzip);
+use IPC::Run qw(run);
+use MIME::Base64 qw(encode_base64);
+use POSIX qw(mkfifo);
+use PostgreSQL::Test::Cluster;
+use PostgreSQL::Test::Utils;
+use Test::More;
+
+my $node = PostgreSQL::Test::Cluster->new('main');
+$node->init(extra => [qw(--encoding=UTF8 --no-locale)], allows_streaming => 'logical');
+$node->start;
+$node->safe_psql(
+	'postgres', q{
+	CREATE SCHEMA "Perf's data";
+	CREATE EXTENSION kernelperf SCHEMA "Perf's data";
+	CREATE ROLE analyst LOGIN;
+	GRANT USAGE ON SCHEMA "Perf's data" TO analyst;
+	GRANT SELECT, INSERT ON "Perf's data".gemm_perf, "Perf's data".moe_perf TO analyst;
+	REVOKE TEMPORARY ON DATABASE postgres FROM PUBLIC;});
+
+my $root = PostgreSQL::Test::Utils::tempdir;
+my $header = "framework,version,device,op_name,kernel_source,gemm_dtype,m,n,k,latency\n";
+
+sub sql { return $node->safe_psql('postgres', qq{SET search_path = "Perf's data"; $_[0]}) }
+sub latencies { return sql(q{SELECT string_agg(latency::text, ' ' ORDER BY latency) FROM gemm_perf}) }
+sub row { return "VLLM,$_[0],H200,gemm,cutlass,fp8,$_[1],8,8,$_[2]\n" }
+
+sub put
+{
+	my ($name, $content) = @_;
+	make_path(dirname("$root/$name"));
+	append_to_file("$root/$name", $content);
+	return "$root/$name";
+}
+
+sub gzipped
+{
+	my ($plain) = @_;
+	gzip(\$plain, \my $packed);
+	return $packed;
+}
+
+# Runs the command, and checks its exit status and all that it prints.
+sub loads
+{
+	my ($arguments, $status, $printed, $behaviour, $input) = @_;
+	local $Test::Builder::Level = $Test::Builder::Level + 1;
+	run [ 'kernelperf-load', '-h', $node->host, '-p', $node->port, qw(-d postgres), @$arguments ],
+	  \($input // q{}), '>&', \my $output;
+	is($? >> 8, $status, "$behaviour: exit status");
+	return like($output, $printed, $behaviour);
+}
+
+sub fails_in_sql
+{
+	my ($call, $message, $behaviour) = @_;
+	my (undef, undef, $error) = $node->psql('postgres', qq{SELECT "Perf's data".$call});
+	return like($error, $message, $behaviour);
+}
+
+# The command, on single files
+loads(['--help'], 0, qr/^usage: kernelperf-load.*--on-overlap/s, 'it has help');
+loads([ qw(-U analyst), put("it's :a \\\n\$(file).csv", $header . row(1, 1, 1)) ],
+	0, qr/1 read, 1 added\ngemm_perf is left to autovacuum.*\nFiles: 1 loaded/,
+	'SELECT and INSERT are enough, in any schema and with any file name');
+loads([], 0, qr/standard input: gemm_perf: 2 read, 1 added, 1 skipped\n/,
+	'it reads gzip from standard input', gzipped($header . row(1, 1, 1) . row(1, 2, 2)));
+is(sql(q{SELECT reltuples, relallvisible FROM pg_class WHERE oid = 'gemm_perf'::regclass}),
+	'2|1', 'an owner\'s load is vacuumed and analyzed');
+
+my $good = put('good.csv', $header . row(2, 1, 3));
+my $bad = put('bad.csv', $header . row(3, 1, 4) . row(3, 2, 'slow'));
+loads([ $bad, "$root/absent.csv", $good ], 1,
+	qr/bad\.csv, line 3: .*"slow".*absent\.csv: could not read it.*Files: 1 loaded, 2 failed/s,
+	'it goes on after a file that fails');
+is(latencies(), '1 2 3', 'a file that fails leaves no row');
+unlike(slurp_file($node->logfile), qr/STATEMENT:[^\n]*${\ encode_base64(substr($header, 0, 30), q{})}/,
+	'nor its content in the error log');
+
+loads([ put('cut.csv.gz', substr gzipped($header . row(4, 1, 1)), 0, -9) ],
+	1, qr/could not read it as gzip/, 'a gzip file that was cut short is refused');
+my $huge = put('huge.csv', $header);
+truncate $huge, 2**30 + 1;
+loads([$huge], 1, qr/more than the limit of 256 MB/, 'a huge file is refused');
+loads([ qw(-d template1), $good ], 1, qr/does not have the extension/, 'a wrong database is named');
+loads([ qw(-U nobody_at_all), $good ], 1, qr/role "nobody_at_all" does not exist/,
+	'a failed connection is explained');
+
+# Overlap
+my $again = put('again.csv', $header . row(1, 1, 6));
+loads([$again], 1, qr/6 differs from 1.*HINT/s, 'a run is not blended');
+loads([ '--on-overlap=replace', $again, put('rest.csv', $header . row(1, 2, 7)) ],
+	0, qr/Rows: 2 read, 2 added, 2 replaced/, 'a run in two files is replaced once');
+is(latencies(), '3 6 7', 'so that both files stay');
+loads([ '--on-overlap=replace', $again, put('mixed.csv', $header . row(1, 9, 9) . row(2, 9, 9)) ],
+	1, qr/mixed\.csv: an earlier file has some of its runs/, 'a file is never half a replacement');
+
+# A folder laid out as AIConfigurator's is
+my $pointer = "version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 1\n";
+put('data/a100/vllm/0.12.0/moe_perf.txt', slurp_file('data/moe_a100_vllm_0.12.0.csv'));
+put('data/h200/vllm/1/GEMM.CSV', $header . row(1, 1, 1));
+put('data/h200/vllm/1/gemm_perf.txt', $header . row(1, 2, 2));
+put('data/h200/vllm/1/._gemm_perf.txt', "\0\5");
+put('data/h200/vllm/1/collection_meta.yaml', "a: b\n");
+put('data/h200/vllm/1/SHARED_LAYER_REUSE.txt', "Uses the tables of 0.9.\n");
+put('data/h200/vllm/1/mla_perf.parquet', $pointer);
+put('data/h200/vllm/1/nccl_perf.txt', "framework,version,device,op_name,kernel_source,nccl_dtype,"
+	  . "num_gpus,message_size,latency\nTRTLLM,2.27,H200,all_gather,NCCL,half,2,256,0.01\n");
+symlink "$root/data", "$root/data/loop";
+
+sql('TRUNCATE gemm_perf');
+loads(["$root/data"], 0,
+	qr/nccl_perf\.txt: skipped: .*"all_gather".*Files: 3 loaded, 3 skipped\. Rows: 4742 read/s,
+	'the command loads a folder and skips other tables with a word');
+loads([ "$root/data/h200/vllm/1/nccl_perf.txt" ], 1, qr/operation "all_gather"/,
+	'another table is refused when it is asked for');
+
+sql(qq{INSERT INTO gemm_perf VALUES ('VLLM', '1', 'H200', 'gemm', 'old', 'fp8', 1, 8, 8, 9)});
+is( sql(qq{SELECT count(table_name), count(note), sum(rows_replaced)
+		   FROM kernelperf_load('$root/data/', 'replace')}),
+	'3|3|4743', 'the server loads the same folder');
+is(latencies(), '1 2', 'and replaces each run once');
+
+put('unfetched/gemm_perf.parquet', $pointer);
+loads(["$root/unfetched"], 1, qr/git lfs pull/, 'a table that Git LFS has not fetched is an error');
+fails_in_sql("kernelperf_load('$root/unfetched')", qr/git lfs pull/, 'on the server too');
+put('nothing/notes.md', "Empty\n");
+loads(["$root/nothing"], 1, qr/found no gemm or moe table/, 'a folder with no table is an error');
+fails_in_sql("kernelperf_load('$root/nothing')", qr/has no \.csv/, 'on the server too');
+
+# Files on the server
+mkfifo("$root/pipe", oct 600);
+fails_in_sql("kernelperf_load('$root/pipe')", qr/neither a regular file/, 'a pipe is not waited on');
+fails_in_sql("kernelperf_load('$huge')", qr/limit of 1 GB/, 'a huge file is not read');
+fails_in_sql("kernelperf_load('$root/absent')", qr/No such file.*kernelperf-load/s,
+	'a missing file points to the command');
+
+sql(q{GRANT pg_read_server_files TO analyst; CREATE PUBLICATION perf FOR TABLE gemm_perf});
+sql(q{SELECT pg_create_logical_replication_slot('perf', 'pgoutput')});
+is(sql(qq{SET ROLE analyst; SELECT rows_added FROM kernelperf_load('$good')}),
+	1, 'pg_read_server_files is enough');
+is( sql(q{SELECT count(*) FROM pg_logical_slot_get_binary_changes('perf', NULL, NULL,
+			  'proto_version', '1', 'publication_names', 'perf') WHERE get_byte(data, 0) = ascii('I')}),
+	1, 'loaded rows are published');
+
+# Another server encoding
+sql(q{SELECT pg_drop_replication_slot('perf')});
+sql(q{CREATE DATABASE latin ENCODING LATIN1 TEMPLATE template0});
+$node->safe_psql('latin', 'CREATE EXTENSION kernelperf');
+loads([qw(-d latin)], 0, qr/1 added/, 'a LATIN1 database takes UTF-8',
+	($header . row(1, 1, 1)) =~ s/H200/Arc\xC2\xAE/r);
+is( $node->safe_psql('latin', qq{SELECT rows_skipped FROM kernelperf_load_csv(
+		replace('$header' || '${\ row(1, 1, 1)}', 'H200', 'Arc' || chr(174)))}),
+	1, 'and its own text gives the same row');
+
+done_testing();
