@@ -9,6 +9,9 @@
 
 #define GROUP_DIGITS 3
 
+/* No number of this many digits overflows an int32. */
+#define INT32_DIGITS 9
+
 /* Besides the other mark: space, no-break, narrow no-break and thin spaces, and apostrophes. */
 static const char *const group_separators[] = {" ", "\xC2\xA0",	   "\xE2\x80\xAF", "\xE2\x80\x89",
 											   "'", "\xE2\x80\x99"};
@@ -123,11 +126,27 @@ number_decimal_mark(const char *text)
 	return point ? '.' : ',';
 }
 
+/* Nearly every size is plain digits, for which strtod is slow. */
+static inline bool
+parse_plain_digits(const char *text, double *value)
+{
+	int32 number = 0;
+	int length = 0;
+
+	for (; length < INT32_DIGITS && text[length] >= '0' && text[length] <= '9'; length++)
+		number = number * 10 + (text[length] - '0');
+	*value = number;
+	return length > 0 && text[length] == '\0';
+}
+
 NumberSyntax
 number_parse(const char *text, char mark, double *value)
 {
-	NumberSyntax syntax = parse_with_mark(text, mark == ',' ? ',' : '.', value);
+	NumberSyntax syntax;
 
+	if (parse_plain_digits(text, value))
+		return NUMBER_EXACT;
+	syntax = parse_with_mark(text, mark == ',' ? ',' : '.', value);
 	if (syntax == NUMBER_INVALID)
 		return number_decimal_mark(text) == MARK_UNKNOWN ? NUMBER_INVALID : NUMBER_OTHER_MARK;
 	if (mark == MARK_UNKNOWN && strpbrk(text, ".,") != NULL)

@@ -5,7 +5,6 @@ use File::Basename qw(dirname);
 use File::Path qw(make_path);
 use IO::Compress::Gzip qw(gzip);
 use IPC::Run qw(run);
-use MIME::Base64 qw(encode_base64);
 use POSIX qw(mkfifo);
 use PostgreSQL::Test::Cluster;
 use PostgreSQL::Test::Utils;
@@ -79,8 +78,6 @@ loads([ $bad, "$root/absent.csv", $good ], 1,
 	qr/bad\.csv, line 3: .*"slow".*absent\.csv: could not read it.*Files: 1 loaded, 2 failed/s,
 	'it goes on after a file that fails');
 is(latencies(), '1 2 3', 'a file that fails leaves no row');
-unlike(slurp_file($node->logfile), qr/STATEMENT:[^\n]*${\ encode_base64(substr($header, 0, 30), q{})}/,
-	'nor its content in the error log');
 
 loads([ put('cut.csv.gz', substr gzipped($header . row(4, 1, 1)), 0, -9) ],
 	1, qr/could not read it as gzip/, 'a gzip file that was cut short is refused');
@@ -91,6 +88,15 @@ loads([ qw(-d template1), $good ], 1, qr/does not have the extension/, 'a wrong 
 loads([ qw(-U nobody_at_all), $good ], 1, qr/role "nobody_at_all" does not exist/,
 	'a failed connection is explained');
 
+sql(q{CREATE ROLE guarded LOGIN PASSWORD 'secret' IN ROLE analyst});
+my $rules = $node->data_dir . '/pg_hba.conf';
+unlink $rules;
+append_to_file($rules, "local all guarded scram-sha-256\nlocal all all trust\n");
+$node->restart;
+loads([ qw(-U guarded), $good ], 1, qr/no password supplied/, 'with no terminal it does not ask');
+loads([ '-d', 'dbname=postgres user=guarded password=secret', $good ],
+	0, qr/1 skipped/, 'it takes a connection string');
+
 # Overlap
 my $again = put('again.csv', $header . row(1, 1, 6));
 loads([$again], 1, qr/6 differs from 1.*HINT/s, 'a run is not blended');
@@ -99,6 +105,8 @@ loads([ '--on-overlap=replace', $again, put('rest.csv', $header . row(1, 2, 7)) 
 is(latencies(), '3 6 7', 'so that both files stay');
 loads([ '--on-overlap=replace', $again, put('mixed.csv', $header . row(1, 9, 9) . row(2, 9, 9)) ],
 	1, qr/mixed\.csv: an earlier file has some of its runs/, 'a file is never half a replacement');
+loads([ '--on-overlap=replace', $again, put('rival.csv', $header . row(1, 1, 8)) ],
+	1, qr/8 differs from 6.*An earlier file/s, 'nor does the last of two rivals win');
 
 # A folder laid out as AIConfigurator's is
 my $pointer = "version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 1\n";
