@@ -18,8 +18,8 @@
 /* A header that lacks no more than this many columns is a faulty one of ours. */
 #define MAX_MISSING_COLUMNS 2
 
-/* The narrowest published table has nine fields a row, of which three are numbers. */
-#define MIN_DATA_FIELDS 7
+/* A row of the narrowest table, that of NCCL, has these many at least. */
+#define MIN_DATA_WORDS 5
 #define MIN_DATA_NUMBERS 3
 
 /* Whether a heading spells the name, apart from letter case and punctuation between words. */
@@ -125,7 +125,7 @@ is_data(Lines *lines, Fields *fields, const char *delimiters)
 
 			numbers += *value != '\0' && value[strspn(value, "0123456789.,")] == '\0';
 		}
-		if (fields->filled >= MIN_DATA_FIELDS && numbers >= MIN_DATA_NUMBERS)
+		if (numbers >= MIN_DATA_NUMBERS && fields->filled - numbers >= MIN_DATA_WORDS)
 			return true;
 	}
 	return false;

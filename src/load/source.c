@@ -45,7 +45,7 @@ source_open_file(const char *name, const char *path)
 	struct stat status;
 
 	/* Opening a pipe would otherwise wait for a writer. */
-	source->file = OpenTransientFile(path, O_RDONLY | O_NONBLOCK | PG_BINARY);
+	source->file = OpenTransientFile(path, O_RDONLY | O_NONBLOCK);
 	if (source->file < 0 || fstat(source->file, &status) != 0)
 		ereport(ERROR, errcode_for_file_access(), errmsg("could not open file \"%s\": %m", name),
 				errhint("The path is read by the server. For a file on the client, use the "

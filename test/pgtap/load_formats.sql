@@ -57,6 +57,7 @@ FROM samples, LATERAL (
         ('with a delimiter after each row', header || E'\n' || edit(body, '$', ',')),
         ('with blank and all-empty rows', replace(csv, E'\n', E'\n\n  \n,,,\n')),
         ('with a title', E'"Latency, by device\nExported,2026-01-31\n,,,\n' || csv),
+        ('with column numbers above the header', E'0,1,2,3,4,5,6,7,8,9\n' || csv),
         ('with the header repeated', edit(csv, '\n', E'\n' || header || E'\n')),
         ('with sizes such as 1024.0', edit(csv, '(?<=,)\d+(?=,)', '\&.0')),
         ('with latencies in scientific notation', edit(csv, ',(\d+)\.(\d)(\d+)$', ',\1\2.\3E-01')),
