@@ -18,8 +18,8 @@
 /* A header that lacks no more than this many columns is a faulty one of ours. */
 #define MAX_MISSING_COLUMNS 2
 
-/* A row of the narrowest table, that of NCCL, has these many at least. */
-#define MIN_DATA_WORDS 5
+/* Every published row names a framework, device, operation and kernel, and has some numbers. */
+#define MIN_DATA_WORDS 4
 #define MIN_DATA_NUMBERS 3
 
 /* Whether a heading spells the name, apart from letter case and punctuation between words. */
