@@ -1,0 +1,6 @@
+# The test of the index under concurrent load, for twenty seconds a phase.
+use strict;
+use warnings;
+
+local $ENV{CHURN_SECONDS} = 20;
+do './test/cluster/index_concurrency.pl' or die "the concurrency test did not finish: $@\n";

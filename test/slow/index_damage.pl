@@ -1,0 +1,6 @@
+# The damage test, with two thousand random alterations.
+use strict;
+use warnings;
+
+local $ENV{DAMAGE_CASES} = 2000;
+do './test/cluster/index_damage.pl' or die "the damage test did not finish: $@\n";
