@@ -85,7 +85,8 @@ sub crash_during {
           $first_batch .. $first_batch + 999);
     my $other = start_script("$activity->{script}\n" x 1000);
 
-    $node->safe_psql('postgres', "SELECT first_pid('SELECT 1 FROM t WHERE batch > $first_batch')");
+    $node->poll_query_until('postgres', "SELECT EXISTS (SELECT FROM t WHERE batch > $first_batch)")
+      or BAIL_OUT('the loader commits nothing');
     sleep rand 0.1;
     my $victim = $node->safe_psql('postgres',
         "SELECT first_pid(\$\$SELECT pid FROM $activity->{busy}\$\$), pg_sleep(random() / 500)");
@@ -104,6 +105,7 @@ for my $round (1 .. $rounds) {
     my $activity = $activities[ $round % @activities ];
 
     $node->safe_psql('postgres', <<~'EOF');
+        SET client_min_messages = warning;
         DROP INDEX IF EXISTS second;
         INSERT INTO fleeting SELECT 's' || i % 9, 0, i, i FROM generate_series(1, 500) i;
         EOF

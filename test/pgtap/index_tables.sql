@@ -35,6 +35,21 @@ SELECT finds('no_axes', $$SELECT count(v) FROM t WHERE name = 'S3' COLLATE "POSI
              'an index needs no integer column, and takes a collation');
 DROP INDEX no_axes;
 
+SELECT EXISTS (SELECT FROM pg_collation WHERE collprovider = 'i') AS has_icu \gset
+\if :has_icu
+CREATE COLLATION any_case (provider = icu, locale = 'und-u-ks-level2', deterministic = false);
+CREATE TABLE loose AS SELECT name COLLATE any_case, v FROM t;
+SELECT throws_ok('CREATE INDEX ON loose USING perfgrid (name) INCLUDE (v)', '0A000',
+                 'perfgrid does not support nondeterministic collations', 'a nondeterministic collation is refused');
+CREATE INDEX exact ON loose USING perfgrid (name COLLATE "C") INCLUDE (v);
+SET enable_seqscan = off;
+SELECT is(count(v), 100::bigint, 'an index in another collation does not change what its column matches')
+FROM loose WHERE name = 's3';
+RESET enable_seqscan;
+\else
+SELECT skip('this server has no ICU, and so no nondeterministic collation', 2);
+\endif
+
 CREATE INDEX computed ON t USING perfgrid (lower(name), (x / 10000000000)) INCLUDE (v);
 INSERT INTO t VALUES ('s3', 1, 1);
 SELECT finds('computed', $$SELECT count(v) FROM t WHERE lower(name) = 's3' AND x / 10000000000 < 20$$, 3,
