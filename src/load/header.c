@@ -22,13 +22,21 @@
 #define MIN_DATA_WORDS 4
 #define MIN_DATA_NUMBERS 3
 
+static inline bool
+is_punctuation(char c)
+{
+	return c == ' ' || c == '_' || c == '-' || c == '#' || c == '(' || c == ')' || c == '[' ||
+		   c == ']';
+}
+
 /* Whether a heading spells the name, apart from letter case and punctuation between words. */
 static bool
 heading_is(const char *heading, const char *name)
 {
 	for (;; heading++, name++)
 	{
-		heading += strspn(heading, " _-()[]#");
+		while (is_punctuation(*heading))
+			heading++;
 		name += *name == '_';
 		if (pg_ascii_tolower((unsigned char) *heading) != (unsigned char) *name)
 			return false;

@@ -94,11 +94,24 @@ key_of(NameColumn column, char *name)
 	return column == NAME_DTYPE ? dtype_class(name) : name;
 }
 
+static void
+name_the_place(void *place)
+{
+	errcontext("%s", (const char *) place);
+}
+
 /* In the server's encoding, with accents composed: macOS writes them as separate characters. */
 static Datum
-name_as_text(const char *utf8)
+name_as_text(const char *utf8, int64 line, const char *column)
 {
-	Datum value = CStringGetTextDatum(pg_any_to_server(utf8, (int) strlen(utf8), PG_UTF8));
+	char *place = psprintf("line %lld, column \"%s\"", (long long) line, column);
+	ErrorContextCallback context = {error_context_stack, name_the_place, place};
+	Datum value;
+
+	error_context_stack = &context;
+	value = CStringGetTextDatum(pg_any_to_server(utf8, (int) strlen(utf8), PG_UTF8));
+	error_context_stack = context.previous;
+	pfree(place);
 
 	if (GetDatabaseEncoding() != PG_UTF8 || pg_is_ascii(utf8))
 		return value;
@@ -122,7 +135,7 @@ learn_name(Vocabulary *vocabulary, NameColumn column, const Row *row)
 					  vocabulary->table->columns[column], row->names[column], MAX_SPELLINGS);
 
 	spelling.string = pstrdup(row->names[column]);
-	spelling.value = name_as_text(spelling.string);
+	spelling.value = name_as_text(spelling.string, row->line, vocabulary->table->columns[column]);
 	spelling.folded = key_of(column, TextDatumGetCString(spelling.value));
 	key = hash_search(vocabulary->keys[column], &spelling.folded, HASH_ENTER, &found);
 	if (!found)

@@ -165,5 +165,8 @@ loads([qw(-d latin)], 0, qr/1 added/, 'a LATIN1 database takes UTF-8',
 is( $node->safe_psql('latin', qq{SELECT rows_skipped FROM kernelperf_load_csv(
 		replace('$header' || '${\ row(1, 1, 1)}', 'H200', 'Arc' || chr(174)))}),
 	1, 'and its own text gives the same row');
+my $foreign = put('foreign.csv', ($header . row(1, 1, 1)) =~ s/H200/\xE6\x98\x87/r);
+like(($node->psql('latin', "SELECT kernelperf_load('$foreign')"))[2],
+	qr/no equivalent.*line 2, column "device"/s, 'a name that it cannot hold is refused by line');
 
 done_testing();
