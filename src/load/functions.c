@@ -134,7 +134,7 @@ load_folder(Load *load, const char *folder, const char *prefix)
 		if (lstat(path, &status) == 0 && S_ISDIR(status.st_mode))
 			load_folder(load, path, psprintf("%s/", name));
 		else if (has_table_suffix(entry))
-			load_source(load, source_open_file(name, path), !is_named_for_a_table(entry));
+			load_input(load, input_open_file(name, path), !is_named_for_a_table(entry));
 	}
 }
 
@@ -166,7 +166,7 @@ kernelperf_load(PG_FUNCTION_ARGS)
 	if (stat(path, &status) == 0 && S_ISDIR(status.st_mode))
 		load_whole_folder(&load, path, psprintf("%s/", path));
 	else
-		load_source(&load, source_open_file(path, path), false);
+		load_input(&load, input_open_file(path, path), false);
 	return (Datum) 0;
 }
 
@@ -187,7 +187,7 @@ load_content(FunctionCallInfo fcinfo, const char *bytes, size_t size)
 	Load load = begin_load(fcinfo, 1);
 	char *name = text_to_cstring(required_argument(fcinfo, 2, "file"));
 
-	load_source(&load, source_open_memory(name, bytes, size), false);
+	load_input(&load, input_open_memory(name, bytes, size), false);
 	return (Datum) 0;
 }
 

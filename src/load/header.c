@@ -9,8 +9,8 @@
 
 #define DELIMITERS ",;\t|"
 
-/* Titles and export details run to a few lines. */
-#define MAX_HEADER_LINE 1000
+/* Titles and export details run to a few lines.  Each is split in every way, which is slow. */
+#define MAX_TITLE_BYTES 65536
 
 /* Every published table, of any operation, has five of our columns before its own. */
 #define MIN_HEADER_COLUMNS 4
@@ -112,9 +112,9 @@ static void
 accept_header(const Header *header, Lines *lines, Fields *fields)
 {
 	if (header->repeated >= 0)
-		source_refuse(lines->source, header->line, ERRCODE_DUPLICATE_COLUMN, NULL,
-					  "the header has column \"%s\" twice",
-					  header->table->columns[header->repeated]);
+		input_refuse(lines->input, header->line, ERRCODE_DUPLICATE_COLUMN, NULL,
+					 "the header has column \"%s\" twice",
+					 header->table->columns[header->repeated]);
 	fields_split(fields, lines, header->delimiter, false);
 }
 
@@ -192,8 +192,8 @@ explain_absence(const Header *nearest, const Lines *lines, const Fields *row, Mi
 		mismatch->hint = "A line above the data must name the columns of gemm_perf or moe_perf, "
 						 "with commas, semicolons or tabs between them.";
 		if (is_ours)
-			source_refuse(lines->source, lines->number, ERRCODE_BAD_COPY_FILE_FORMAT,
-						  mismatch->hint, "there is no header above this row");
+			input_refuse(lines->input, lines->number, ERRCODE_BAD_COPY_FILE_FORMAT, mismatch->hint,
+						 "there is no header above this row");
 		strlcpy(mismatch->reason, "it has no header of a gemm or moe table",
 				sizeof(mismatch->reason));
 	}
@@ -203,8 +203,8 @@ explain_absence(const Header *nearest, const Lines *lines, const Fields *row, Mi
 	{
 		describe_missing_columns(mismatch, nearest);
 		if (is_ours || missing_count(nearest) <= MAX_MISSING_COLUMNS)
-			source_refuse(lines->source, nearest->line, ERRCODE_BAD_COPY_FILE_FORMAT, NULL, "%s",
-						  mismatch->reason);
+			input_refuse(lines->input, nearest->line, ERRCODE_BAD_COPY_FILE_FORMAT, NULL, "%s",
+						 mismatch->reason);
 	}
 }
 
@@ -224,9 +224,11 @@ header_find(Header *header, Lines *lines, Fields *fields, Mismatch *mismatch)
 	char delimiters[sizeof(DELIMITERS) + 1] = DELIMITERS;
 	Header nearest = {0};
 	const Fields *row = NULL;
+	size_t title_bytes = 0;
 
-	while (row == NULL && lines->number < MAX_HEADER_LINE && lines_next(lines))
+	while (row == NULL && title_bytes <= MAX_TITLE_BYTES && lines_next(lines))
 	{
+		title_bytes += lines->length + 1;
 		*header = match_line(lines, fields, delimiters);
 		if (missing_count(header) == 0)
 		{
@@ -255,9 +257,9 @@ header_renew(Header *header, Lines *lines, Fields *fields)
 	if (next.found < MIN_HEADER_COLUMNS)
 		return false;
 	if (next.table != header->table || missing_count(&next) > 0)
-		source_refuse(lines->source, lines->number, ERRCODE_BAD_COPY_FILE_FORMAT,
-					  "Give each table a file of its own.",
-					  "a second header begins, which is not that of %s", header->table->name);
+		input_refuse(lines->input, lines->number, ERRCODE_BAD_COPY_FILE_FORMAT,
+					 "Give each table a file of its own.",
+					 "a second header begins, which is not that of %s", header->table->name);
 	accept_header(&next, lines, fields);
 	*header = next;
 	return true;

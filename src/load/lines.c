@@ -1,6 +1,6 @@
 /*
  * lines.c
- *		Cuts a source into lines of UTF-8, a chunk at a time.  LF, CRLF and CR all end a line.
+ *		Cuts an input into lines of UTF-8, a chunk at a time.  LF, CRLF and CR all end a line.
  */
 #include "postgres.h"
 
@@ -27,12 +27,12 @@ static const struct
 };
 
 void
-lines_start(Lines *lines, const Source *source)
+lines_start(Lines *lines, const Input *input)
 {
 	unsigned char head[2] = {1, 1};
 
 	/* Without a byte-order mark, UTF-16 shows in the zero half of its first character. */
-	source_read(source, 0, (char *) head, sizeof(head));
+	input_read(input, 0, (char *) head, sizeof(head));
 	if ((head[0] == 0xFF && head[1] == 0xFE) || (head[0] != 0 && head[1] == 0))
 		lines->encoding = TEXT_UTF16_LITTLE;
 	else if ((head[0] == 0xFE && head[1] == 0xFF) || (head[0] == 0 && head[1] != 0))
@@ -40,7 +40,7 @@ lines_start(Lines *lines, const Source *source)
 	else
 		lines->encoding = TEXT_UTF8;
 
-	lines->source = source;
+	lines->input = input;
 	lines->number = 0;
 	lines->offset = 0;
 	lines->after_cr = false;
@@ -60,7 +60,7 @@ static size_t
 read_utf16(Lines *lines)
 {
 	unsigned char raw[CHUNK_BYTES / 2];
-	size_t size = source_read(lines->source, lines->offset, (char *) raw, sizeof(raw));
+	size_t size = input_read(lines->input, lines->offset, (char *) raw, sizeof(raw));
 	unsigned char *out = (unsigned char *) lines->chunk;
 	size_t used = 0;
 
@@ -96,7 +96,7 @@ has_text(Lines *lines)
 		return true;
 	if (lines->encoding == TEXT_UTF8)
 	{
-		size = source_read(lines->source, lines->offset, lines->chunk, CHUNK_BYTES);
+		size = input_read(lines->input, lines->offset, lines->chunk, CHUNK_BYTES);
 		lines->offset += (int64) size;
 	}
 	else
@@ -135,8 +135,8 @@ append_to_line(Lines *lines)
 	size_t size = strcspn(lines->next, "\r\n");
 
 	if (lines->length + size > MAX_LINE_BYTES)
-		source_refuse(lines->source, lines->number, ERRCODE_PROGRAM_LIMIT_EXCEEDED, NULL,
-					  "the line is longer than the limit of %d bytes", MAX_LINE_BYTES);
+		input_refuse(lines->input, lines->number, ERRCODE_PROGRAM_LIMIT_EXCEEDED, NULL,
+					 "the line is longer than the limit of %d bytes", MAX_LINE_BYTES);
 	memcpy(lines->text + lines->length, lines->next, size);
 	lines->length += size;
 	lines->text[lines->length] = '\0';
@@ -144,9 +144,9 @@ append_to_line(Lines *lines)
 	if (lines->next == lines->end)
 		return false;
 	if (*lines->next == '\0')
-		source_refuse(lines->source, lines->number, ERRCODE_CHARACTER_NOT_IN_REPERTOIRE,
-					  "Save the file as UTF-8 or UTF-16 text.", "a zero byte follows " QUOTED,
-					  lines->text);
+		input_refuse(lines->input, lines->number, ERRCODE_CHARACTER_NOT_IN_REPERTOIRE,
+					 "Save the file as UTF-8 or UTF-16 text.", "a zero byte follows " QUOTED,
+					 lines->text);
 	lines->after_cr = *lines->next++ == '\r';
 	return true;
 }

@@ -1,11 +1,11 @@
 /*
  * lines.h
- *		A source as lines of UTF-8, whatever its line ends and whether it is UTF-8 or UTF-16.
+ *		An input as lines of UTF-8, whatever its line ends and whether it is UTF-8 or UTF-16.
  */
 #ifndef LOAD_LINES_H
 #define LOAD_LINES_H
 
-#include "load/source.h"
+#include "load/input.h"
 
 /* The longest published line has under 300 bytes.  The fuzzer lowers both, to reach their ends. */
 #ifndef MAX_LINE_BYTES
@@ -24,7 +24,7 @@ typedef enum TextEncoding
 
 typedef struct Lines
 {
-	const Source *source;
+	const Input *input;
 	int64 number; /* of the line in text, from 1 */
 	size_t length;
 	char text[MAX_LINE_BYTES + 1]; /* without its line end; not checked to be valid UTF-8 */
@@ -39,10 +39,10 @@ typedef struct Lines
 } Lines;
 
 /* Starts, or starts again, before the first line. */
-extern void lines_start(Lines *lines, const Source *source);
+extern void lines_start(Lines *lines, const Input *input);
 extern bool lines_next(Lines *lines);
 
-/* If the source is known by its first bytes to be no table in text, says what it is. */
+/* If the input is known by its first bytes to be no table in text, says what it is. */
 extern const char *lines_foreign_format(Lines *lines, const char **hint);
 
 #endif

@@ -34,7 +34,7 @@ enum
 typedef struct FileLoad
 {
 	Load *load;
-	Source *source;
+	Input *input;
 	Reader *reader;
 	const LoadTable *table; /* NULL if the file is skipped */
 	Vocabulary *vocabulary;
@@ -48,9 +48,9 @@ typedef struct FileLoad
 } FileLoad;
 
 static void
-name_the_file(void *source)
+name_the_file(void *input)
 {
-	errcontext("while loading %s", source_name(source));
+	errcontext("while loading %s", input_name(input));
 }
 
 static void
@@ -92,7 +92,7 @@ meet_stored_run(FileLoad *file, const Target *target, const StoredRun *stored)
 		file->replaced += target_delete_run(target, stored);
 	if (target_compare_run(target, stored, file->vocabulary, file->comparison) > 0 && replace)
 		ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
-				errmsg("%s: could not replace run %s of %s", source_name(file->source),
+				errmsg("%s: could not replace run %s of %s", input_name(file->input),
 					   stored->run->label, file->table->name),
 				errdetail("A policy or trigger kept some of its rows from being deleted."));
 }
@@ -105,7 +105,7 @@ refuse_conflict(const FileLoad *file)
 	ereport(ERROR, errcode(ERRCODE_UNIQUE_VIOLATION),
 			errmsg("%s, line %lld: column \"latency\": %s differs from %s, which is already loaded "
 				   "for this point of the run",
-				   source_name(file->source), (long long) first->line,
+				   input_name(file->input), (long long) first->line,
 				   float8out_internal(first->latency), float8out_internal(first->stored_latency)),
 			errdetail("%lld of the file's %lld rows disagree with %s.",
 					  (long long) file->overlap.conflict_count, (long long) file->read,
@@ -155,7 +155,7 @@ load_rows(FileLoad *file)
 	Target target = target_open(file->table, file->load->schema);
 	ListCell *cell;
 
-	file->vocabulary = vocabulary_create(file->source, file->table);
+	file->vocabulary = vocabulary_create(file->input, file->table);
 	file->comparison = comparison_begin();
 	file->rows = tuplestore_begin_heap(false, false, work_mem);
 	read_rows(file);
@@ -205,7 +205,7 @@ report(const FileLoad *file)
 	for (int i = 0; file->table != NULL && i < file->reader->ignored_count; i++)
 		ignored = lappend(ignored, makeString(printable(file->reader->ignored[i])));
 
-	values[RESULT_FILE] = CStringGetTextDatum(source_name(file->source));
+	values[RESULT_FILE] = CStringGetTextDatum(input_name(file->input));
 	if (!(nulls[RESULT_TABLE] = file->table == NULL))
 		values[RESULT_TABLE] = CStringGetTextDatum(file->table->name);
 	values[RESULT_READ] = Int64GetDatum(file->read);
@@ -221,26 +221,26 @@ report(const FileLoad *file)
 }
 
 void
-load_source(Load *load, Source *source, bool may_skip)
+load_input(Load *load, Input *input, bool may_skip)
 {
-	FileLoad file = {.load = load, .source = source};
-	ErrorContextCallback context = {error_context_stack, name_the_file, source};
+	FileLoad file = {.load = load, .input = input};
+	ErrorContextCallback context = {error_context_stack, name_the_file, input};
 
 	/* All that the file needs is allocated under SPI's context, and goes with it. */
 	error_context_stack = &context;
 	SPI_connect();
 	file.reader = palloc(sizeof(Reader));
-	if (reader_open(file.reader, source))
+	if (reader_open(file.reader, input))
 	{
 		file.table = file.reader->header.table;
 		load_rows(&file);
 	}
 	else if (!may_skip)
 		ereport(ERROR, errcode(ERRCODE_WRONG_OBJECT_TYPE),
-				errmsg("%s: %s", source_name(source), printable(file.reader->mismatch.reason)),
+				errmsg("%s: %s", input_name(input), printable(file.reader->mismatch.reason)),
 				file.reader->mismatch.hint ? errhint("%s", file.reader->mismatch.hint) : 0);
 	report(&file);
 	SPI_finish();
 	error_context_stack = context.previous;
-	source_close(source);
+	input_close(input);
 }

@@ -7,7 +7,7 @@
 
 #include "nodes/execnodes.h"
 
-#include "load/source.h"
+#include "load/input.h"
 #include "load/tables.h"
 
 typedef enum OnOverlap
@@ -27,7 +27,7 @@ typedef struct Load
 	List *runs[LOAD_TABLE_COUNT]; /* the labels of those loaded so far, which are not replaced */
 } Load;
 
-/* Closes the source.  With may_skip, a file that is none of our tables is no error. */
-extern void load_source(Load *load, Source *source, bool may_skip);
+/* Closes the input.  With may_skip, a file that is none of our tables is no error. */
+extern void load_input(Load *load, Input *input, bool may_skip);
 
 #endif

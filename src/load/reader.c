@@ -21,9 +21,8 @@ value_of(const Reader *reader, int column)
 static void __attribute__((noreturn))
 refuse_value(const Reader *reader, int column, int sqlstate, const char *problem, const char *hint)
 {
-	source_refuse(reader->lines.source, reader->line, sqlstate, hint,
-				  "column \"%s\": " QUOTED " %s", reader->header.table->columns[column],
-				  value_of(reader, column), problem);
+	input_refuse(reader->lines.input, reader->line, sqlstate, hint, "column \"%s\": " QUOTED " %s",
+				 reader->header.table->columns[column], value_of(reader, column), problem);
 }
 
 /* The column that a field of the header is, or -1. */
@@ -93,18 +92,18 @@ static void __attribute__((noreturn)) refuse_field_count(Reader *reader)
 	int missing = column_of_field(header, count);
 
 	if (missing >= 0)
-		source_refuse(reader->lines.source, reader->line, ERRCODE_BAD_COPY_FILE_FORMAT,
-					  "The line may have been cut short, or be no row of the table.",
-					  "column \"%s\" is missing after " QUOTED ": the line has %d of %d fields",
-					  header->table->columns[missing], reader->fields.values[count - 1], count,
-					  header->field_count);
-	source_refuse(reader->lines.source, reader->line, ERRCODE_BAD_COPY_FILE_FORMAT,
-				  count > header->field_count
-					  ? "A value that holds the delimiter, such as a decimal comma, needs quotes."
-					  : NULL,
-				  "the line has %d fields, the last " QUOTED ", but the header on line %lld has %d",
-				  count, reader->fields.values[count - 1], (long long) header->line,
-				  header->field_count);
+		input_refuse(reader->lines.input, reader->line, ERRCODE_BAD_COPY_FILE_FORMAT,
+					 "The line may have been cut short, or be no row of the table.",
+					 "column \"%s\" is missing after " QUOTED ": the line has %d of %d fields",
+					 header->table->columns[missing], reader->fields.values[count - 1], count,
+					 header->field_count);
+	input_refuse(reader->lines.input, reader->line, ERRCODE_BAD_COPY_FILE_FORMAT,
+				 count > header->field_count
+					 ? "A value that holds the delimiter, such as a decimal comma, needs quotes."
+					 : NULL,
+				 "the line has %d fields, the last " QUOTED ", but the header on line %lld has %d",
+				 count, reader->fields.values[count - 1], (long long) header->line,
+				 header->field_count);
 }
 
 /* Whether the current line, which is no ordinary row, starts another part of a joined file. */
@@ -142,8 +141,8 @@ next_record(Reader *reader)
 		if (reader->line == reader->lines.number && starts_another_part(reader))
 			continue;
 		if (problem != NULL)
-			source_refuse(reader->lines.source, reader->line, ERRCODE_BAD_COPY_FILE_FORMAT, NULL,
-						  "field %d %s", reader->fields.count + 1, problem);
+			input_refuse(reader->lines.input, reader->line, ERRCODE_BAD_COPY_FILE_FORMAT, NULL,
+						 "field %d %s", reader->fields.count + 1, problem);
 		if (!fits_header(reader))
 			refuse_field_count(reader);
 		return true;
@@ -157,8 +156,8 @@ bounded_value(const Reader *reader, int column)
 	const char *value = value_of(reader, column);
 
 	if (*value == '\0')
-		source_refuse(reader->lines.source, reader->line, ERRCODE_NOT_NULL_VIOLATION, NULL,
-					  "column \"%s\" is empty", reader->header.table->columns[column]);
+		input_refuse(reader->lines.input, reader->line, ERRCODE_NOT_NULL_VIOLATION, NULL,
+					 "column \"%s\" is empty", reader->header.table->columns[column]);
 	if (strlen(value) > MAX_VALUE_BYTES)
 		refuse_value(
 			reader, column, ERRCODE_PROGRAM_LIMIT_EXCEEDED,
@@ -288,13 +287,13 @@ find_decimal_mark(Reader *reader)
 }
 
 static bool
-start_at_header(Reader *reader, const Source *source)
+start_at_header(Reader *reader, const Input *input)
 {
 	const char *format;
 
 	reader->ignored_count = 0;
 	reader->mismatch.hint = NULL;
-	lines_start(&reader->lines, source);
+	lines_start(&reader->lines, input);
 	if ((format = lines_foreign_format(&reader->lines, &reader->mismatch.hint)) != NULL)
 	{
 		strlcpy(reader->mismatch.reason, format, sizeof(reader->mismatch.reason));
@@ -325,10 +324,10 @@ is_other_operation(const Reader *reader)
 }
 
 bool
-reader_open(Reader *reader, const Source *source)
+reader_open(Reader *reader, const Input *input)
 {
 	reader->mark = MARK_UNKNOWN;
-	if (!start_at_header(reader, source))
+	if (!start_at_header(reader, input))
 		return false;
 	if (next_record(reader))
 	{
@@ -339,5 +338,5 @@ reader_open(Reader *reader, const Source *source)
 		}
 		reader->mark = find_decimal_mark(reader);
 	}
-	return start_at_header(reader, source);
+	return start_at_header(reader, input);
 }

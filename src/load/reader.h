@@ -3,7 +3,7 @@
  *		Reads a benchmark file as checked rows, in a fixed amount of memory.
  *
  * The reader is reader.c, header.c, fields.c, numbers.c, lines.c and tables.c.  It needs nothing of
- * the server but what source.h declares, so that a fuzzer can drive it.
+ * the server but what input.h declares, so that a fuzzer can drive it.
  */
 #ifndef LOAD_READER_H
 #define LOAD_READER_H
@@ -35,8 +35,8 @@ typedef struct Reader
 	Fields fields;
 } Reader;
 
-/* Returns false, with the reason in mismatch, if the source is not one of our tables. */
-extern bool reader_open(Reader *reader, const Source *source);
+/* Returns false, with the reason in mismatch, if the input is not one of our tables. */
+extern bool reader_open(Reader *reader, const Input *input);
 extern bool reader_next(Reader *reader, Row *row);
 
 #endif

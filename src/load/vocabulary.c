@@ -28,7 +28,7 @@ typedef struct Spelling
 
 struct Vocabulary
 {
-	const Source *source;
+	const Input *input;
 	const LoadTable *table;
 	HTAB *spellings[MAX_NAMES]; /* Spellings by their bytes in the file */
 	HTAB *keys[MAX_NAMES];		/* Spellings by their folded form */
@@ -65,14 +65,14 @@ create_name_table(void)
 }
 
 Vocabulary *
-vocabulary_create(const Source *source, const LoadTable *table)
+vocabulary_create(const Input *input, const LoadTable *table)
 {
 	Vocabulary *vocabulary = palloc0(sizeof(Vocabulary));
 	HASHCTL control = {.keysize = RUN_NAMES * sizeof(NameId),
 					   .entrysize = sizeof(Run),
 					   .hcxt = CurrentMemoryContext};
 
-	vocabulary->source = source;
+	vocabulary->input = input;
 	vocabulary->table = table;
 	for (int column = 0; column < table->name_count; column++)
 	{
@@ -130,9 +130,9 @@ learn_name(Vocabulary *vocabulary, NameColumn column, const Row *row)
 	if (name != NULL)
 		return name;
 	if (hash_get_num_entries(vocabulary->spellings[column]) >= MAX_SPELLINGS)
-		source_refuse(vocabulary->source, row->line, ERRCODE_PROGRAM_LIMIT_EXCEEDED, NULL,
-					  "column \"%s\": " QUOTED " is past the limit of %d different names",
-					  vocabulary->table->columns[column], row->names[column], MAX_SPELLINGS);
+		input_refuse(vocabulary->input, row->line, ERRCODE_PROGRAM_LIMIT_EXCEEDED, NULL,
+					 "column \"%s\": " QUOTED " is past the limit of %d different names",
+					 vocabulary->table->columns[column], row->names[column], MAX_SPELLINGS);
 
 	spelling.string = pstrdup(row->names[column]);
 	spelling.value = name_as_text(spelling.string, row->line, vocabulary->table->columns[column]);
@@ -156,8 +156,8 @@ learn_run(Vocabulary *vocabulary, const NameId *ids, int64 line)
 	if (found)
 		return;
 	if (list_length(vocabulary->run_list) >= MAX_RUNS)
-		source_refuse(vocabulary->source, line, ERRCODE_PROGRAM_LIMIT_EXCEEDED, NULL,
-					  "the file has more than the limit of %d runs", MAX_RUNS);
+		input_refuse(vocabulary->input, line, ERRCODE_PROGRAM_LIMIT_EXCEEDED, NULL,
+					 "the file has more than the limit of %d runs", MAX_RUNS);
 	run->stored = NIL;
 	run->label =
 		psprintf("%s/%s/%s", vocabulary->last[NAME_DEVICE]->folded,

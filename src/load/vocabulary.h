@@ -31,7 +31,7 @@ typedef struct StoredRun
 
 typedef struct Vocabulary Vocabulary;
 
-extern Vocabulary *vocabulary_create(const Source *source, const LoadTable *table);
+extern Vocabulary *vocabulary_create(const Input *input, const LoadTable *table);
 
 /* Learns a row's names, and gives each one's id and its value as text. */
 extern void vocabulary_add(Vocabulary *vocabulary, const Row *row, NameId *ids, Datum *values);

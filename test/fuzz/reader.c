@@ -15,7 +15,7 @@
 
 #define REQUIRE(condition) ((condition) ? (void) 0 : fail(#condition))
 
-struct Source
+struct Input
 {
 	const char *bytes;
 	size_t size;
@@ -33,17 +33,17 @@ fail(const char *condition)
 }
 
 size_t
-source_read(const Source *source, int64 offset, char *buffer, size_t size)
+input_read(const Input *input, int64 offset, char *buffer, size_t size)
 {
-	REQUIRE(offset >= 0 && offset <= source->size);
-	size = Min(size, source->size - offset);
-	memcpy(buffer, source->bytes + offset, size);
+	REQUIRE(offset >= 0 && offset <= input->size);
+	size = Min(size, input->size - offset);
+	memcpy(buffer, input->bytes + offset, size);
 	return size;
 }
 
 void
-source_refuse(const Source *source, int64 line, int sqlstate, const char *hint, const char *format,
-			  ...)
+input_refuse(const Input *input, int64 line, int sqlstate, const char *hint, const char *format,
+			 ...)
 {
 	char message[1024];
 	va_list arguments;
@@ -82,7 +82,7 @@ static int
 clean(const char *bytes, size_t size, StringInfo csv)
 {
 	static Reader reader;
-	const Source source = {bytes, size};
+	const Input input = {bytes, size};
 	const LoadTable *table;
 	Row row;
 
@@ -95,7 +95,7 @@ clean(const char *bytes, size_t size, StringInfo csv)
 		default:
 			return ERRCODE_DATA_EXCEPTION;
 	}
-	if (!reader_open(&reader, &source))
+	if (!reader_open(&reader, &input))
 	{
 		REQUIRE(strlen(reader.mismatch.reason) > 0);
 		return ERRCODE_WRONG_OBJECT_TYPE;

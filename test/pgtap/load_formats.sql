@@ -147,6 +147,7 @@ FROM (
         ('prose', 'Nothing to see here.', ': it has no header of a gemm or moe table'),
         ('an empty file', '', ': it is empty'),
         ('a Git LFS pointer', E'version https://git-lfs.github.com/spec/v1\n', ': it is a Git LFS pointer%'),
+        ('an endless title', repeat(E'title\n', 11000) || :'good', ': it has no header%'),
         ('a long line', :'good' || repeat('x', 1048577), ', line 3: the line is longer than the limit of 1048576 bytes'),
         ('an endless quote', :'good' || '"' || repeat(E'\n', 1100000) || '"', ', line 3: field 1 opens a quote%'),
         ('a long name', replace(:'good', 'H200', repeat('x', 1001)), ', line 2: column "device": %limit of 1000 bytes'),

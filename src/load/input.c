@@ -1,6 +1,6 @@
 /*
- * source.c
- *		A file on the server, or content that a client sent, as the reader's source.
+ * input.c
+ *		A file on the server, or content that a client sent, as the reader's input.
  */
 #include "postgres.h"
 
@@ -13,7 +13,7 @@
 #include "miscadmin.h"
 #include "storage/fd.h"
 
-#include "load/source.h"
+#include "load/input.h"
 
 /* The same as PostgreSQL's limit on a value, and so on content that a client sends. */
 #define MAX_FILE_BYTES (INT64CONST(1) << 30)
@@ -21,7 +21,7 @@
 /* Room for a message with every part that it quotes. */
 #define MESSAGE_BYTES 1024
 
-struct Source
+struct Input
 {
 	const char *name;
 	int64 size;
@@ -29,24 +29,24 @@ struct Source
 	int file;
 };
 
-Source *
-source_open_memory(const char *name, const char *bytes, size_t size)
+Input *
+input_open_memory(const char *name, const char *bytes, size_t size)
 {
-	Source *source = palloc(sizeof(Source));
+	Input *input = palloc(sizeof(Input));
 
-	*source = (Source){.name = name, .size = (int64) size, .bytes = bytes, .file = -1};
-	return source;
+	*input = (Input){.name = name, .size = (int64) size, .bytes = bytes, .file = -1};
+	return input;
 }
 
-Source *
-source_open_file(const char *name, const char *path)
+Input *
+input_open_file(const char *name, const char *path)
 {
-	Source *source = source_open_memory(name, NULL, 0);
+	Input *input = input_open_memory(name, NULL, 0);
 	struct stat status;
 
 	/* Opening a pipe would otherwise wait for a writer. */
-	source->file = OpenTransientFile(path, O_RDONLY | O_NONBLOCK);
-	if (source->file < 0 || fstat(source->file, &status) != 0)
+	input->file = OpenTransientFile(path, O_RDONLY | O_NONBLOCK);
+	if (input->file < 0 || fstat(input->file, &status) != 0)
 		ereport(ERROR, errcode_for_file_access(), errmsg("could not open file \"%s\": %m", name),
 				errhint("The path is read by the server. For a file on the client, use the "
 						"kernelperf-load command."));
@@ -57,44 +57,44 @@ source_open_file(const char *name, const char *path)
 		ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
 				errmsg("%s is larger than the limit of 1 GB", name),
 				errhint("Split it, and give each part the header."));
-	source->size = status.st_size;
-	return source;
+	input->size = status.st_size;
+	return input;
 }
 
 void
-source_close(Source *source)
+input_close(Input *input)
 {
-	if (source->file >= 0)
-		CloseTransientFile(source->file);
-	pfree(source);
+	if (input->file >= 0)
+		CloseTransientFile(input->file);
+	pfree(input);
 }
 
 const char *
-source_name(const Source *source)
+input_name(const Input *input)
 {
-	return source->name;
+	return input->name;
 }
 
 size_t
-source_read(const Source *source, int64 offset, char *buffer, size_t size)
+input_read(const Input *input, int64 offset, char *buffer, size_t size)
 {
 	CHECK_FOR_INTERRUPTS();
-	size = Min(size, (size_t) (source->size - offset));
-	if (source->bytes != NULL)
+	size = Min(size, (size_t) (input->size - offset));
+	if (input->bytes != NULL)
 	{
-		memcpy(buffer, source->bytes + offset, size);
+		memcpy(buffer, input->bytes + offset, size);
 		return size;
 	}
 	for (size_t done = 0; done < size;)
 	{
-		ssize_t count = pg_pread(source->file, buffer + done, size - done, offset + (int64) done);
+		ssize_t count = pg_pread(input->file, buffer + done, size - done, offset + (int64) done);
 
 		if (count < 0)
 			ereport(ERROR, errcode_for_file_access(),
-					errmsg("could not read file \"%s\": %m", source->name));
+					errmsg("could not read file \"%s\": %m", input->name));
 		if (count == 0)
 			ereport(ERROR, errcode(ERRCODE_IO_ERROR),
-					errmsg("file \"%s\" shrank while it was being read", source->name));
+					errmsg("file \"%s\" shrank while it was being read", input->name));
 		done += count;
 	}
 	return size;
@@ -124,8 +124,8 @@ printable(const char *bytes)
 }
 
 void
-source_refuse(const Source *source, int64 line, int sqlstate, const char *hint, const char *format,
-			  ...)
+input_refuse(const Input *input, int64 line, int sqlstate, const char *hint, const char *format,
+			 ...)
 {
 	char message[MESSAGE_BYTES];
 	va_list arguments;
@@ -134,7 +134,7 @@ source_refuse(const Source *source, int64 line, int sqlstate, const char *hint, 
 	vsnprintf(message, sizeof(message), format, arguments);
 	va_end(arguments);
 	ereport(ERROR, errcode(sqlstate),
-			errmsg("%s, line %lld: %s", source->name, (long long) line, printable(message)),
+			errmsg("%s, line %lld: %s", input->name, (long long) line, printable(message)),
 			hint != NULL ? errhint("%s", hint) : 0);
 	pg_unreachable();
 }
