@@ -114,32 +114,55 @@ take_another_block(PerfgridChange *change, Size least)
 	return BufferGetBlockNumber(buffer);
 }
 
+BlockNumber
+perfgrid_change_find_room(PerfgridChange *change, BlockNumber preferred, Size size)
+{
+	if (preferred != PERFGRID_META_BLOCK && try_block(change, preferred, size))
+		return preferred;
+	return take_another_block(change, size);
+}
+
+static PerfgridRecord *
+reserve_record(PerfgridChange *change, BlockNumber block, Size size, Size used)
+{
+	Page page = included_page(change, block);
+	Size room = perfgrid_page_room(change->index, block, page);
+	PerfgridRecord *record = (PerfgridRecord *) (page + PERFGRID_PAGE_END - room);
+
+	size = Min(room, INTALIGN(size));
+	memset(record, 0, size);
+	record->size = size;
+	perfgrid_record_set_used(page, record, used);
+	return record;
+}
+
 PerfgridRecord *
-perfgrid_change_add(PerfgridChange *change, PerfgridLink *head, PerfgridKind kind, Size least,
-					Size most)
+perfgrid_change_add(PerfgridChange *change, PerfgridLink *head, PerfgridKind kind,
+					BlockNumber block, Size size)
 {
 	PerfgridMeta *meta = change->meta;
-	BlockNumber *block = kind == PERFGRID_SERIES ? &meta->series_page : &meta->chunk_page;
-	PerfgridRecord *record;
-	Page page;
-	Size room;
+	PerfgridRecord *record = reserve_record(change, block, size, sizeof(PerfgridRecord));
 
 	if (meta->last_serial < perfgrid_link_serial(*head) || meta->last_serial == PG_UINT64_MAX)
 		perfgrid_damaged(change->index, PERFGRID_META_BLOCK, "Its last serial is wrong.");
-	if (*block == PERFGRID_META_BLOCK || !try_block(change, *block, least))
-		*block = take_another_block(change, least);
-	page = included_page(change, *block);
-	room = perfgrid_page_room(change->index, *block, page);
-
-	record = (PerfgridRecord *) (page + PERFGRID_PAGE_END - room);
-	memset(record, 0, room);
 	record->serial = perfgrid_serial_make(++meta->last_serial);
 	record->older = *head;
-	record->size = Min(room, INTALIGN(most));
 	record->kind = kind;
-	perfgrid_record_set_used(page, record, sizeof(PerfgridRecord));
-	*head = (PerfgridLink){record->serial, *block};
+	*head = (PerfgridLink){record->serial, block};
 	return record;
+}
+
+void
+perfgrid_change_move(PerfgridChange *change, PerfgridLink *head, PerfgridKind kind)
+{
+	PerfgridRecord *record = perfgrid_change_record(change, *head, kind);
+	BlockNumber block = perfgrid_change_find_room(change, record->older.block, record->used);
+	PerfgridRecord *copy = reserve_record(change, block, record->used, record->used);
+
+	record->size = copy->size;
+	memcpy(copy, record, record->used);
+	((PageHeader) included_page(change, head->block))->pd_lower = PERFGRID_PAGE_START;
+	head->block = block;
 }
 
 void

@@ -38,10 +38,16 @@ perfgrid_change_series(PerfgridChange *change, PerfgridLink link)
 /* The page that a record to alter is in. */
 extern Page perfgrid_change_page(PerfgridChange *change, BlockNumber block);
 
-/* Puts a zeroed record, of a size between the two, at the head of a chain.  Its header is filled.
- */
+/* Brings in a page that has the room: the preferred one if it can, which may be 0 for none. */
+extern BlockNumber perfgrid_change_find_room(PerfgridChange *change, BlockNumber preferred,
+											 Size size);
+
+/* Puts a zeroed record at the head of a chain.  It reserves the size, or the rest of the page. */
 extern PerfgridRecord *perfgrid_change_add(PerfgridChange *change, PerfgridLink *head,
-										   PerfgridKind kind, Size least, Size most);
+										   PerfgridKind kind, BlockNumber block, Size size);
+
+/* Moves the head of a chain out of a page that it has to itself, to the record before if it can. */
+extern void perfgrid_change_move(PerfgridChange *change, PerfgridLink *head, PerfgridKind kind);
 
 extern void perfgrid_change_finish(PerfgridChange *change);
 

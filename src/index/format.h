@@ -15,7 +15,7 @@
 /* The last two bytes of each page, by which tools tell index types apart.  Unused in core. */
 #define PERFGRID_PAGE_ID 0xFF8A
 
-/* A record's number: rising with age of creation, never used twice.  In halves, to pack well. */
+/* A record's number: higher in a newer one, never used twice.  In halves, to pack well. */
 typedef struct PerfgridSerial
 {
 	uint32 high;
@@ -74,7 +74,7 @@ typedef struct PerfgridSeries
 	PerfgridLink newest; /* head of the chain of chunks */
 	PerfgridLink children[PERFGRID_BRANCHES];
 	PerfgridSerial removals; /* counts the times that VACUUM took entries out */
-	uint32 reservation;		 /* what the last chunk asked for; only a hint */
+	uint32 weight;			 /* about how many bytes its closed chunks hold; only a hint */
 } PerfgridSeries;
 
 /* A chunk is a PerfgridRecord that entries follow. */

@@ -8,13 +8,25 @@
 #include "index/change.h"
 #include "index/method.h"
 #include "index/search.h"
+#include "storage/predicate.h"
 
 /*
- * A series' first chunk reserves room for two or three entries, and each later one half as much
- * again as the last, up to a page.  So a small series takes little, and a large one whole pages.
+ * A series' first chunk reserves room for two or three entries, and each later one half of what the
+ * series holds.  So a small series shares pages, and wastes a third of its room at most.
  */
 #define FIRST_RESERVATION 80
-#define RESERVATION_GROWTH 1.5
+#define RESERVATION_DIVISOR 2
+
+/*
+ * A series that holds a page's worth takes new entries in a page of its own, its intake, and moves
+ * them on an eighth of a page at a time.  Generic WAL compares every filled byte of a page at each
+ * insert: with pages filled in place, COPY took over one and a half times as long.
+ */
+#define WEIGHT_FOR_INTAKE PERFGRID_PAGE_ROOM
+#define INTAKE_FILL (PERFGRID_PAGE_ROOM / 8)
+
+StaticAssertDecl(sizeof(PerfgridRecord) + PERFGRID_MAX_ENTRY <= INTAKE_FILL,
+				 "an intake holds any entry");
 
 /* Entries on their way in. */
 typedef struct Addition
@@ -41,14 +53,22 @@ length_that_fits(const Addition *addition, Size room)
 	return entries.start - addition->entries;
 }
 
+static bool
+is_intake(const PerfgridRecord *chunk)
+{
+	return chunk->size == PERFGRID_PAGE_ROOM && chunk->used <= INTAKE_FILL;
+}
+
 /* The last record of a page may outgrow its reservation. */
 static Size
 length_for_chunk(const Addition *addition, Page page, const PerfgridRecord *chunk)
 {
-	Size size = perfgrid_record_is_last(page, chunk)
-					? PERFGRID_PAGE_END - ((const char *) chunk - page)
-					: chunk->size;
+	Size size = chunk->size;
 
+	if (is_intake(chunk) && !addition->building)
+		size = INTAKE_FILL;
+	else if (perfgrid_record_is_last(page, chunk))
+		size = PERFGRID_PAGE_END - ((const char *) chunk - page);
 	return chunk->open ? length_that_fits(addition, size - chunk->used) : 0;
 }
 
@@ -86,10 +106,12 @@ add_series(const Addition *addition, PerfgridChange *change, const PerfgridPlace
 {
 	PerfgridMeta *meta = change->meta;
 	Size size = sizeof(PerfgridSeries) + addition->names_length;
-	PerfgridRecord *record =
-		perfgrid_change_add(change, &meta->newest, PERFGRID_SERIES, size, size);
-	PerfgridSeries *series = (PerfgridSeries *) record;
+	PerfgridRecord *record;
+	PerfgridSeries *series;
 
+	meta->series_page = perfgrid_change_find_room(change, meta->series_page, size);
+	record = perfgrid_change_add(change, &meta->newest, PERFGRID_SERIES, meta->series_page, size);
+	series = (PerfgridSeries *) record;
 	memcpy(series + 1, addition->names, addition->names_length);
 	perfgrid_record_set_used(perfgrid_change_page(change, meta->newest.block), record, size);
 	if (perfgrid_link_is_set(place->parent))
@@ -100,24 +122,49 @@ add_series(const Addition *addition, PerfgridChange *change, const PerfgridPlace
 	return series;
 }
 
+/* Returns the block of the series' intake, now empty, or 0 if it has none. */
+static BlockNumber
+close_chunk(const Addition *addition, PerfgridChange *change, PerfgridSeries *series)
+{
+	PerfgridRecord *chunk = perfgrid_change_record(change, series->newest, PERFGRID_CHUNK);
+	BlockNumber block = series->newest.block;
+
+	if (!chunk->open)
+		return 0;
+	series->weight = (uint32) Min((uint64) series->weight + chunk->used, PG_UINT32_MAX);
+	chunk->open = false;
+	if (!is_intake(chunk) || addition->building)
+		return 0;
+	perfgrid_change_move(change, &series->newest, PERFGRID_CHUNK);
+	return block;
+}
+
 static void
 add_chunk(Addition *addition, PerfgridChange *change, PerfgridSeries *series)
 {
-	Size least = sizeof(PerfgridRecord) + length_that_fits(addition, PERFGRID_MAX_ENTRY);
-	Size most = sizeof(PerfgridRecord) + addition->length;
+	Size size = sizeof(PerfgridRecord) + addition->length;
+	BlockNumber block = 0;
 	PerfgridRecord *chunk;
 	Page page;
 
-	if (!addition->building)
+	if (perfgrid_link_is_set(series->newest))
+		block = close_chunk(addition, change, series);
+	if (block != 0 || (series->weight >= WEIGHT_FOR_INTAKE && !addition->building))
 	{
-		double grown = series->reservation * RESERVATION_GROWTH;
-
-		series->reservation = (uint32) Min(Max(grown, FIRST_RESERVATION), PERFGRID_PAGE_ROOM);
-		most = Max(most, series->reservation);
+		size = PERFGRID_PAGE_ROOM;
+		block = perfgrid_change_find_room(change, block, size);
 	}
-	chunk = perfgrid_change_add(change, &series->newest, PERFGRID_CHUNK, least, most);
+	else
+	{
+		if (!addition->building)
+			size = Max(size, Max(FIRST_RESERVATION, series->weight / RESERVATION_DIVISOR));
+		block = change->meta->chunk_page = perfgrid_change_find_room(
+			change, change->meta->chunk_page,
+			sizeof(PerfgridRecord) + length_that_fits(addition, PERFGRID_MAX_ENTRY));
+	}
+	chunk = perfgrid_change_add(change, &series->newest, PERFGRID_CHUNK, block, size);
 	chunk->open = true;
-	page = perfgrid_change_page(change, series->newest.block);
+	page = perfgrid_change_page(change, block);
 	fill_chunk(addition, page, chunk, length_for_chunk(addition, page, chunk));
 }
 
@@ -137,8 +184,6 @@ add_with_change(Addition *addition)
 		Page page = perfgrid_change_page(&change, place.newest.block);
 
 		fill_chunk(addition, page, chunk, length_for_chunk(addition, page, chunk));
-		if (addition->length > 0)
-			chunk->open = false;
 	}
 	if (addition->length > 0)
 		add_chunk(addition, &change,
@@ -173,5 +218,8 @@ perfgrid_insert(Relation index, Datum *values, bool *isnull, ItemPointer tid, Re
 		append_to_chunk(&addition, place.newest);
 	if (addition.length > 0)
 		add_with_change(&addition);
+
+	/* PostgreSQL checked before this call, but a serializable reader may have passed since. */
+	CheckForSerializableConflictIn(index, NULL, InvalidBlockNumber);
 	return false;
 }

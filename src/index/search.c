@@ -1,7 +1,7 @@
 /*
  * search.c
- *		Walks chains and the search tree.  VACUUM unlinks a record in the step that kills it, so a
- *		link that leads nowhere is either out of date or, if a fresh start meets it again, damaged.
+ *		Walks chains and the search tree.  A link changes in the step that kills or moves its record,
+ *so a link that leads nowhere is either out of date or, if a fresh start meets it again, damaged.
  */
 #include "postgres.h"
 
@@ -10,11 +10,11 @@
 #include "miscadmin.h"
 
 static void
-note_dangling(Relation index, PerfgridLink link, uint64 *dangling)
+note_dangling(Relation index, PerfgridLink link, PerfgridLink *dangling)
 {
-	if (perfgrid_link_serial(link) == *dangling)
+	if (memcmp(&link, dangling, sizeof(link)) == 0)
 		perfgrid_damaged(index, link.block, "A record that a link leads to is missing.");
-	*dangling = perfgrid_link_serial(link);
+	*dangling = link;
 }
 
 void
@@ -49,7 +49,7 @@ bool
 perfgrid_cursor_next(PerfgridCursor *cursor)
 {
 	PerfgridKind kind = perfgrid_link_is_set(cursor->owner) ? PERFGRID_CHUNK : PERFGRID_SERIES;
-	uint64 dangling = 0;
+	PerfgridLink dangling = {0};
 
 	while (perfgrid_link_is_set(cursor->next))
 	{
@@ -117,7 +117,7 @@ PerfgridPlace
 perfgrid_find_series(Relation index, const PerfgridMeta *locked_meta, const char *names,
 					 Size length)
 {
-	uint64 dangling = 0;
+	PerfgridLink dangling = {0};
 
 	for (;;)
 	{

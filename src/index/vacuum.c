@@ -12,7 +12,7 @@
 #include "index/search.h"
 #include "storage/freespace.h"
 
-/* Only one runs on an index at a time, so whatever it has seen and kept is still there. */
+/* Only one runs on an index at a time, so whatever it has seen and kept still exists. */
 typedef struct Vacuum
 {
 	Relation index;
@@ -26,27 +26,41 @@ typedef struct Vacuum
 } Vacuum;
 
 /*
- * The record whose link leads to the victim, or none if the head does.  The search begins at the
- * last record kept, else at the head, where records may have arrived.  Needs the metapage's lock.
+ * Finds where a record is now, and sets *newer to the one whose link leads to it, or to none if the
+ * head does.  The search begins at *newer, the last record kept; or at the head, where records may
+ * have arrived, if there is none or it has left an intake.  Needs the metapage's lock.
  */
 static PerfgridLink
-find_newer(Relation index, PerfgridKind kind, PerfgridLink head, PerfgridLink kept,
-		   PerfgridLink victim)
+locate(Relation index, PerfgridKind kind, PerfgridLink head, PerfgridLink *newer,
+	   PerfgridLink wanted)
 {
-	PerfgridLink link = perfgrid_link_is_set(kept) ? kept : head;
-	PerfgridLink newer = {0};
+	PerfgridRecord record;
+	PerfgridLink link = head;
 
-	while (perfgrid_link_serial(link) != perfgrid_link_serial(victim))
+	if (perfgrid_link_is_set(*newer) &&
+		perfgrid_record_read(index, *newer, kind, &record, sizeof(record)))
+		link = record.older;
+	else
+		*newer = (PerfgridLink){0};
+	while (perfgrid_link_serial(link) != perfgrid_link_serial(wanted))
 	{
-		PerfgridRecord record;
-
-		if (perfgrid_link_serial(link) < perfgrid_link_serial(victim) ||
+		if (perfgrid_link_serial(link) < perfgrid_link_serial(wanted) ||
 			!perfgrid_record_read(index, link, kind, &record, sizeof(record)))
-			perfgrid_damaged(index, victim.block, "A record is missing from its chain.");
-		newer = link;
+			perfgrid_damaged(index, wanted.block, "A record is missing from its chain.");
+		*newer = link;
 		link = record.older;
 	}
-	return newer;
+	return link;
+}
+
+static PerfgridSeries
+read_current_series(const Vacuum *vacuum)
+{
+	PerfgridSeries series;
+
+	if (!perfgrid_series_read(vacuum->index, vacuum->series.link, &series))
+		perfgrid_damaged(vacuum->index, vacuum->series.link.block, "A series has vanished.");
+	return series;
 }
 
 static void
@@ -63,18 +77,16 @@ kill_record(PerfgridChange *change, PerfgridLink *head, PerfgridLink newer, Perf
 static void
 rewrite_chunk(Vacuum *vacuum, const char *survivors, Size length)
 {
-	PerfgridLink link = vacuum->chunks.link;
 	Size seen = vacuum->chunks.copy.record.used;
 	PerfgridChange change;
-	PerfgridSeries before;
+	PerfgridLink link;
 	PerfgridSeries *series;
 	PerfgridRecord *chunk;
 	Size appended;
 
 	perfgrid_change_begin(&change, vacuum->index, false);
-	if (length == 0 && perfgrid_series_read(vacuum->index, vacuum->series.link, &before))
-		vacuum->kept_chunk =
-			find_newer(vacuum->index, PERFGRID_CHUNK, before.newest, vacuum->kept_chunk, link);
+	link = locate(vacuum->index, PERFGRID_CHUNK, read_current_series(vacuum).newest,
+				  &vacuum->kept_chunk, vacuum->chunks.link);
 	series = perfgrid_change_series(&change, vacuum->series.link);
 	chunk = perfgrid_change_record(&change, link, PERFGRID_CHUNK);
 	if (chunk->used < seen)
@@ -86,14 +98,12 @@ rewrite_chunk(Vacuum *vacuum, const char *survivors, Size length)
 	perfgrid_record_set_used(perfgrid_change_page(&change, link.block), chunk,
 							 sizeof(PerfgridRecord) + length + appended);
 	series->removals = perfgrid_serial_make(perfgrid_serial_get(series->removals) + 1);
+	series->weight -= Min(series->weight, seen - length);
 
 	if (length + appended > 0)
 		vacuum->kept_chunk = link;
 	else
-	{
 		kill_record(&change, &series->newest, vacuum->kept_chunk, chunk);
-		series->reservation = 0;
-	}
 	perfgrid_change_finish(&change);
 }
 
@@ -123,22 +133,14 @@ vacuum_chunk(Vacuum *vacuum)
 
 /* An empty series stays while searches pass through it.  Its children, being newer, went first. */
 static bool
-series_is_needed(const PerfgridSeries *series)
-{
-	for (int i = 0; i < PERFGRID_BRANCHES; i++)
-		if (perfgrid_link_is_set(series->children[i]))
-			return true;
-	return perfgrid_link_is_set(series->newest);
-}
-
-static bool
 current_series_is_needed(const Vacuum *vacuum)
 {
-	PerfgridSeries series;
+	PerfgridSeries series = read_current_series(vacuum);
 
-	if (!perfgrid_series_read(vacuum->index, vacuum->series.link, &series))
-		perfgrid_damaged(vacuum->index, vacuum->series.link.block, "A series has vanished.");
-	return series_is_needed(&series);
+	for (int i = 0; i < PERFGRID_BRANCHES; i++)
+		if (perfgrid_link_is_set(series.children[i]))
+			return true;
+	return perfgrid_link_is_set(series.newest);
 }
 
 static void
@@ -152,8 +154,7 @@ remove_series(Vacuum *vacuum, PerfgridChange *change)
 
 	if (perfgrid_link_serial(place.series) != perfgrid_link_serial(link))
 		perfgrid_damaged(vacuum->index, link.block, "A series is not in the search tree.");
-	vacuum->kept_series =
-		find_newer(vacuum->index, PERFGRID_SERIES, meta->newest, vacuum->kept_series, link);
+	locate(vacuum->index, PERFGRID_SERIES, meta->newest, &vacuum->kept_series, link);
 
 	if (perfgrid_link_is_set(place.parent))
 		perfgrid_change_series(change, place.parent)->children[place.branch] = (PerfgridLink){0};
@@ -208,7 +209,7 @@ perfgrid_bulk_delete(IndexVacuumInfo *info, IndexBulkDeleteResult *stats,
 	return vacuum.stats;
 }
 
-/* An open chunk keeps room to double in, and no more. */
+/* An open chunk keeps room to double in, and no more: an idle intake gives up its page. */
 static Size
 size_after_compaction(const PerfgridRecord *record)
 {

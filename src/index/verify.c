@@ -26,6 +26,7 @@ typedef struct Check
 	PerfgridCursor chunks;
 	uint64 series_count;
 	int64 unaccounted; /* records from before the start: those reached, less those found in pages */
+	int64 open_count;  /* how many of those found were open chunks */
 	BlockNumber blocks_per_sum;
 	uint64 sums[MAX_SUMS];
 } Check;
@@ -153,10 +154,12 @@ check_page(Check *check, BlockNumber block, BufferAccessStrategy strategy)
 	while ((record = perfgrid_page_next(check->index, block, BufferGetPage(buffer), record)) !=
 		   NULL)
 	{
-		if (perfgrid_serial_get(record->serial) <= serial)
-			perfgrid_damaged(check->index, block, "Its records are out of order.");
-		serial = perfgrid_serial_get(record->serial);
-		check->unaccounted -= record->kind != PERFGRID_DEAD && predates_check(check, record);
+		serial = Max(serial, perfgrid_serial_get(record->serial));
+		if (record->kind != PERFGRID_DEAD && predates_check(check, record))
+		{
+			check->unaccounted--;
+			check->open_count += record->open != 0;
+		}
 	}
 	UnlockReleaseBuffer(buffer);
 	if (serial > check->meta.last_serial && serial > perfgrid_meta_read(check->index).last_serial)
@@ -177,6 +180,10 @@ check_pages(Check *check)
 		CHECK_FOR_INTERRUPTS();
 		check_page(check, block, strategy);
 	}
+
+	/* While writers add chunks, an open one can be found in its intake and again after its move. */
+	if (perfgrid_meta_read(check->index).last_serial != check->meta.last_serial)
+		check->unaccounted += check->open_count;
 	if (check->unaccounted < 0)
 		perfgrid_damaged(check->index, InvalidBlockNumber, "A record is in no chain.");
 	FreeAccessStrategy(strategy);

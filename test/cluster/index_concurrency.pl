@@ -15,7 +15,8 @@ $primary->safe_psql('postgres', <<~'EOF');
     CREATE TABLE t (name text, kind text, x int, v float8, note int)
         WITH (vacuum_index_cleanup = on, vacuum_truncate = off);
     CREATE INDEX grid ON t USING perfgrid (name, kind, x) INCLUDE (v);
-    INSERT INTO t SELECT 's' || i % 40, 'steady', i, i FROM generate_series(1, 2000) i;
+    INSERT INTO t SELECT 's' || i % 40, 'steady', i, i FROM generate_series(1, 1000) i;
+    INSERT INTO t SELECT 'large', 'k0', i, i FROM generate_series(1, 1000) i;
 
     -- Stable, so that all three scans share the caller's snapshot.
     CREATE FUNCTION digest(clause text) RETURNS text STABLE LANGUAGE plpgsql AS $$
@@ -42,6 +43,7 @@ my @writers = (<<~'INSERT', <<~'DELETE', <<~'ABORT', 'VACUUM (SKIP_LOCKED) t');
     \set s random(0, 39)
     INSERT INTO t SELECT 's' || (:s + i % 3), 'k' || i % 2, i, random(), :client_id
     FROM generate_series(1, 1 + :s) i;
+    INSERT INTO t SELECT 'large', 'k0', i, random(), :client_id FROM generate_series(1, 4 * :s) i;
     INSERT
     \set s random(0, 9)
     UPDATE t SET x = x + 1 WHERE name = 's' || :s + 10 AND note = :client_id;
@@ -54,7 +56,8 @@ my @writers = (<<~'INSERT', <<~'DELETE', <<~'ABORT', 'VACUUM (SKIP_LOCKED) t');
     ABORT
 my @readers = (<<~'COMPARE', q{SELECT perfgrid_verify('grid')});
     \set s random(0, 39)
-    SELECT compare(format('name = %L AND kind = ''k0''', 's' || :s)), compare('x >= ' || :s);
+    SELECT compare(format('name = %L AND kind = ''k0''', 's' || :s)), compare('x >= ' || :s),
+           compare('name = ''large''');
     COMPARE
 
 sub start_load {

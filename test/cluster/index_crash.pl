@@ -25,7 +25,7 @@ $node->safe_psql('postgres', <<~"EOF");
     CREATE TABLE t (name text, batch int DEFAULT current_setting('test.batch')::int, x int, v float8)
         WITH (vacuum_index_cleanup = on);
     CREATE INDEX grid ON t USING perfgrid (name, batch, x) INCLUDE (v);
-    COPY (SELECT 's' || i % 7 * (i % 50), i, random() FROM generate_series(1, $batch_rows) i)
+    COPY (SELECT 's' || i % 3 * (i % 50), i, random() FROM generate_series(1, $batch_rows) i)
         TO '$file' CSV;
     CREATE UNLOGGED TABLE fleeting (LIKE t);
     CREATE INDEX ON fleeting USING perfgrid (name, batch, x) INCLUDE (v);

@@ -77,10 +77,10 @@ CREATE FUNCTION rounds(deleted text, loaded text) RETURNS SETOF text LANGUAGE sq
     ORDER BY round, step $$;
 
 TRUNCATE t;
-CALL load(5, 4000);
+CALL load(3, 4000);
 SELECT pg_relation_size('grid') AS first_size \gset
-SELECT rounds('true', 'load(5, 4000)') \gexec
-SELECT holds(5, 4000, 'after twenty reloads');
+SELECT rounds('true', 'load(3, 4000)') \gexec
+SELECT holds(3, 4000, 'after twenty reloads');
 SELECT cmp_ok(pg_relation_size('grid'), '<=', 2::bigint * :first_size, 'reloading reuses space');
 
 TRUNCATE t;
