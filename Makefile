@@ -76,7 +76,7 @@ endif
 export PG_CONFIG
 
 help: ## list these targets
-	@sed -n 's/^\([a-z-]*\):.* ## \(.*\)/\1\t\2/p' $(top)Makefile | expand -t 16
+	@sed -n 's/^\([a-z-]*\):.* ## \(.*\)/\1\t\2/p' $(top)Makefile | expand -t 18
 	@echo "all, install, uninstall, installcheck and clean work as for any extension"
 
 demo: ## start a throwaway server with the bundled data, and ask it some questions
@@ -92,11 +92,32 @@ test: test-setup ## run the tests on a throwaway server; ONLY='files' picks some
 test-slow: test-setup ## run the long crash and stress tests
 	@scripts/sandbox test/run $(or $(ONLY),$(call sources,test/slow/*.pl))
 
+test-sanitize: ## run the tests with AddressSanitizer and UBSan
+	@scripts/with-sanitizers $(MAKE) test
+
+test-mutants: ## remove each part of the cache rule in turn, and see a test fail
+	@test/mutants/run
+
+test-pg-upgrade: ## carry a cluster from PostgreSQL 15 to 18
+	@test/pg_upgrade/run
+
+test-clients: ## ask through psycopg, JDBC, ODBC and postgres_fdw
+	@test/clients/run
+
+test-dashboard: ## load the dashboard in Superset, and take its screenshot
+	@test/dashboard/run
+
 test-parquet: ## test kernelperf-load on Parquet files
 	@test/parquet/run
 
 fuzz: ## fuzz the file reader under sanitizers
 	@test/fuzz/run
+
+bench: ## measure the speed ratios
+	@bench/run $(ONLY)
+
+bench-scale: ## measure on 14 million rows, 100,000 series, and 64 pooled clients
+	@bench/run-scale $(ONLY)
 
 accuracy: ## score the estimator on held-out rows of the bundled data
 	@scripts/need python3
@@ -114,4 +135,5 @@ format: ## format the C files
 	@scripts/lint --format $(ONLY)
 
 .PHONY: FORCE unit-tests install-bundled uninstall-bundled help demo test-setup test test-slow \
-	test-parquet fuzz accuracy accuracy-plots lint format
+	test-sanitize test-mutants test-pg-upgrade test-clients test-dashboard test-parquet fuzz \
+	bench bench-scale accuracy accuracy-plots lint format

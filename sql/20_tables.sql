@@ -39,6 +39,14 @@ CREATE TABLE moe_perf (
     CONSTRAINT latency_is_positive_and_finite CHECK (latency > 0 AND latency < 'Infinity')
 );
 
+CREATE INDEX gemm_perf_grid ON gemm_perf
+    USING perfgrid (device, framework, gemm_dtype, version, kernel_source, m, n, k)
+    INCLUDE (latency);
+CREATE INDEX moe_perf_grid ON moe_perf
+    USING perfgrid (device, framework, moe_dtype, version, kernel_source, distribution,
+                    num_tokens, hidden_size, inter_size, topk, num_experts, moe_tp_size, moe_ep_size)
+    INCLUDE (latency);
+
 -- Keys repeat in real files, so only the whole row identifies one.
 ALTER TABLE gemm_perf REPLICA IDENTITY FULL;
 ALTER TABLE moe_perf REPLICA IDENTITY FULL;
@@ -58,6 +66,8 @@ COMMENT ON COLUMN gemm_perf.n IS 'Output features, after the tensor-parallel spl
 COMMENT ON COLUMN gemm_perf.k IS 'Input features, after the tensor-parallel split';
 COMMENT ON COLUMN gemm_perf.latency IS 'Milliseconds for one call, without communication';
 
+COMMENT ON INDEX gemm_perf_grid IS 'The series that gemm_latency() reads';
+
 COMMENT ON TABLE moe_perf IS 'Measured times of the routed experts of one mixture-of-experts layer, on one GPU of its group';
 COMMENT ON COLUMN moe_perf.framework IS 'Serving framework: TRTLLM, SGLang or VLLM';
 COMMENT ON COLUMN moe_perf.version IS 'Version of the framework';
@@ -74,4 +84,5 @@ COMMENT ON COLUMN moe_perf.moe_tp_size IS 'GPUs that share each expert';
 COMMENT ON COLUMN moe_perf.moe_ep_size IS 'Groups that the experts are dealt among';
 COMMENT ON COLUMN moe_perf.distribution IS 'How tokens spread over the experts: balanced, or power_law_ and its exponent';
 COMMENT ON COLUMN moe_perf.latency IS 'Milliseconds for one layer, without the router, shared experts or communication';
+COMMENT ON INDEX moe_perf_grid IS 'The series that moe_latency() reads';
 

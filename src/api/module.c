@@ -5,8 +5,10 @@
 #include "postgres.h"
 
 #include "fmgr.h"
+#include "utils/guc.h"
 
-#include "api/read_stamp.h"
+#include "api/cache.h"
+#include "api/notice.h"
 
 PG_MODULE_MAGIC;
 
@@ -17,4 +19,8 @@ void
 _PG_init(void)
 {
 	read_stamp_init();
+	source_init();
+	cache_init();
+	notice_init();
+	MarkGUCPrefixReserved("kernelperf");
 }

@@ -14,6 +14,7 @@
 #include "api/read_stamp.h"
 
 uint64 read_epoch = 1;
+uint64 definition_epoch = 1;
 
 /* Locks are released, and snapshots of different transactions cannot be compared. */
 static void
@@ -35,6 +36,7 @@ static void
 on_relation_change(Datum arg, Oid relation)
 {
 	read_epoch++;
+	definition_epoch++;
 }
 
 static void

@@ -26,6 +26,9 @@ typedef struct ReadStamp
 /* Moves whenever equal snapshots may no longer mean equal rows or equal rights. */
 extern uint64 read_epoch;
 
+/* Moves whenever the definition of any relation may have changed. */
+extern uint64 definition_epoch;
+
 extern void read_stamp_init(void);
 
 /* Stamps a read with the active snapshot.  Call it once the table is locked, before reading. */

@@ -1,0 +1,19 @@
+/*
+ * call_site.h
+ *		From the name arguments of a call to their selection, at the cost of hashing and comparing
+ *		their bytes.
+ */
+#ifndef API_CALL_SITE_H
+#define API_CALL_SITE_H
+
+#include "fmgr.h"
+
+#include "api/selection.h"
+
+/* The selection for this call's names, resolved for the active snapshot.  Uses fn_extra. */
+extern Selection *call_site_select(FunctionCallInfo fcinfo, const Operation *operation);
+
+/* The blessed descriptor of the function's result, after call_site_select(). */
+extern TupleDesc call_site_result_type(FunctionCallInfo fcinfo);
+
+#endif

@@ -1,0 +1,184 @@
+/*
+ * directory.c
+ *		For each column, a hash table of its names, each with a chain of the series that have it.
+ *		A search walks the shortest of its chains.
+ */
+#include "postgres.h"
+
+#include "common/hashfn.h"
+#include "lib/stringinfo.h"
+#include "miscadmin.h"
+
+#include "api/directory.h"
+
+typedef struct NameEntry
+{
+	const char *key;
+	SharedName *name;
+	uint32 hash;
+	char status;
+} NameEntry;
+
+#define SH_PREFIX names
+#define SH_ELEMENT_TYPE NameEntry
+#define SH_KEY_TYPE const char *
+#define SH_KEY key
+#define SH_HASH_KEY(table, key) hash_bytes((const unsigned char *) (key), strlen(key))
+#define SH_EQUAL(table, a, b) (strcmp(a, b) == 0)
+#define SH_STORE_HASH
+#define SH_GET_HASH(table, entry) ((entry)->hash)
+#define SH_SCOPE static inline
+#define SH_DECLARE
+#define SH_DEFINE
+#include "lib/simplehash.h"
+
+/* Room for the names of the bundled files without growing. */
+#define INITIAL_NAMES 4
+
+struct Directory
+{
+	MemoryContext context;
+	int nnames;
+	NameKey key;
+	int count;
+	Series *all; /* only where there is no name: the one series */
+	List *first_names;
+	StringInfoData scratch;
+	names_hash *columns[INDEX_MAX_KEYS];
+};
+
+Directory *
+directory_create(MemoryContext context, int nnames, NameKey key)
+{
+	MemoryContext caller = MemoryContextSwitchTo(context);
+	Directory *directory = palloc0(sizeof(Directory));
+
+	directory->context = context;
+	directory->nnames = nnames;
+	directory->key = key;
+	initStringInfo(&directory->scratch);
+	for (int i = 0; i < nnames; i++)
+		directory->columns[i] = names_create(context, INITIAL_NAMES, NULL);
+	MemoryContextSwitchTo(caller);
+	return directory;
+}
+
+int
+directory_count(const Directory *directory)
+{
+	return directory->count;
+}
+
+SharedName *
+directory_name(const Directory *directory, int column, const char *key)
+{
+	NameEntry *entry = names_lookup(directory->columns[column], key);
+
+	return entry != NULL ? entry->name : NULL;
+}
+
+List *
+directory_first_names(const Directory *directory)
+{
+	return directory->first_names;
+}
+
+static SharedName *
+intern(Directory *directory, int column, const char *key)
+{
+	SharedName *name;
+	bool found;
+
+	if (directory->key != NULL)
+	{
+		resetStringInfo(&directory->scratch);
+		appendStringInfoString(&directory->scratch, key);
+		key = directory->key(column, directory->scratch.data);
+	}
+	name = directory_name(directory, column, key);
+	if (name != NULL)
+		return name;
+
+	name = palloc0(sizeof(SharedName));
+	name->key = pstrdup(key);
+	if (column == 0)
+		directory->first_names = lappend(directory->first_names, name);
+	names_insert(directory->columns[column], name->key, &found)->name = name;
+	return name;
+}
+
+/* All that can fail comes first: a name with no series does no harm. */
+static void
+add_series(Directory *directory, const char *const *names)
+{
+	MemoryContext caller = MemoryContextSwitchTo(directory->context);
+	Series *series = palloc0(offsetof(Series, names) + directory->nnames * sizeof(SeriesName));
+
+	series->number = directory->count;
+	for (int i = 0; i < directory->nnames; i++)
+		series->names[i].shared = intern(directory, i, names[i]);
+	MemoryContextSwitchTo(caller);
+
+	for (int i = 0; i < directory->nnames; i++)
+	{
+		SharedName *name = series->names[i].shared;
+
+		series->names[i].next = name->series;
+		name->series = series;
+		name->nseries++;
+	}
+	if (directory->nnames == 0)
+		directory->all = series;
+}
+
+void
+directory_add(Directory *directory, const char *const *names)
+{
+	bool complete = true;
+
+	for (int i = 0; i < directory->nnames; i++)
+		complete &= names[i] != NULL;
+	if (complete)
+		add_series(directory, names);
+	directory->count++;
+}
+
+static bool
+has_names(const Series *series, SharedName *const *wanted, int nnames)
+{
+	for (int i = 0; i < nnames; i++)
+	{
+		if (wanted[i] != NULL && series->names[i].shared != wanted[i])
+			return false;
+	}
+	return true;
+}
+
+List *
+directory_match(const Directory *directory, const char *const *keys)
+{
+	SharedName *wanted[INDEX_MAX_KEYS] = {0};
+	List *matches = NIL;
+	int rarest = -1;
+
+	for (int i = 0; i < directory->nnames; i++)
+	{
+		if (keys[i] == NULL)
+			continue;
+		wanted[i] = directory_name(directory, i, keys[i]);
+		if (wanted[i] == NULL)
+			return NIL;
+		if (rarest < 0 || wanted[i]->nseries < wanted[rarest]->nseries)
+			rarest = i;
+	}
+	if (rarest < 0)
+		return directory->all != NULL ? list_make1(directory->all) : NIL;
+
+	for (Series *series = wanted[rarest]->series; series; series = series->names[rarest].next)
+	{
+		CHECK_FOR_INTERRUPTS();
+		if (has_names(series, wanted, directory->nnames))
+			matches = lappend(matches, series);
+	}
+	return matches;
+}

@@ -1,0 +1,146 @@
+/*
+ * latency.c
+ *		The SQL functions that give one number: a latency, or the most tokens within a budget.
+ */
+#include "postgres.h"
+
+#include "api/call_site.h"
+#include "api/explain.h"
+#include "api/sizes.h"
+
+PGDLLEXPORT PG_FUNCTION_INFO_V1(gemm_latency);
+PGDLLEXPORT PG_FUNCTION_INFO_V1(moe_latency);
+PGDLLEXPORT PG_FUNCTION_INFO_V1(gemm_max_tokens);
+PGDLLEXPORT PG_FUNCTION_INFO_V1(moe_max_tokens);
+
+static pg_noinline void
+remark_on_names(Selection *selection)
+{
+	if (notice_of_missing_wanted(&selection->remarked[REMARK_NAMES]))
+		notice_missing(explain_names(selection));
+}
+
+static pg_noinline void
+remark_on_impossible(const char *why)
+{
+	/* Only the message tells one such cause from another. */
+	uint64 considered = 0;
+
+	if (notice_of_missing_wanted(&considered))
+	{
+		Reason reason = explain_impossible(why);
+
+		notice_missing(&reason);
+	}
+}
+
+static pg_noinline void
+remark_on_surface(Selection *selection, NamedSurface *named, const double *sizes, Method method)
+{
+	Remark remark = method == METHOD_NONE ? REMARK_TOO_THIN : REMARK_NOT_ALLOWED;
+
+	if (notice_of_missing_wanted(&selection->remarked[remark]))
+	{
+		Reason reason = explain_surface(selection, named, sizes, method);
+
+		notice_missing(&reason);
+	}
+}
+
+static pg_noinline void
+remark_on_assumed_device(Selection *selection)
+{
+	if (notice_of_assumption_wanted(&selection->remarked[REMARK_ASSUMED_DEVICE]))
+		notice_assumption(explain_assumed_device(selection), "Give its full name to be certain.");
+}
+
+/* The surface for the shape or, after a notice, NULL. */
+static pg_attribute_always_inline NamedSurface *
+find_surface(Selection *selection, const Operation *operation, const double *sizes)
+{
+	const char *impossible = operation->impossible ? operation->impossible(sizes) : NULL;
+
+	if (unlikely(selection->candidates.count == 0))
+		remark_on_names(selection);
+	else if (unlikely(impossible != NULL))
+		remark_on_impossible(impossible);
+	else
+	{
+		if (unlikely(selection->assumed_device != NULL))
+			remark_on_assumed_device(selection);
+		return selection_surface(selection, sizes);
+	}
+	return NULL;
+}
+
+static Datum
+latency(FunctionCallInfo fcinfo, const Operation *operation)
+{
+	double sizes[MAX_SIZES];
+	Selection *selection;
+	NamedSurface *named;
+	Method method;
+	double result;
+
+	sizes_read(fcinfo, operation, sizes);
+	selection = call_site_select(fcinfo, operation);
+	named = find_surface(selection, operation, sizes);
+	if (unlikely(named == NULL))
+		PG_RETURN_NULL();
+	if (unlikely(sizes[0] == 0))
+		PG_RETURN_FLOAT8(0);
+
+	method = surface_latency(named->surface, sizes, selection->allow, &result);
+	if (likely(method <= selection->allow))
+		PG_RETURN_FLOAT8(result);
+	remark_on_surface(selection, named, sizes, method);
+	PG_RETURN_NULL();
+}
+
+static Datum
+max_tokens(FunctionCallInfo fcinfo, const Operation *operation)
+{
+	double budget = sizes_read_budget(fcinfo);
+	double sizes[MAX_SIZES] = {1};
+	Selection *selection;
+	NamedSurface *named;
+	int32 tokens;
+	double unused;
+
+	sizes_read_shape(fcinfo, operation, sizes);
+	selection = call_site_select(fcinfo, operation);
+	named = find_surface(selection, operation, sizes);
+	if (named == NULL)
+		PG_RETURN_NULL();
+
+	tokens = surface_max_tokens(named->surface, sizes, selection->allow, budget);
+	if (tokens >= 0)
+		PG_RETURN_INT32(tokens);
+	remark_on_surface(selection, named, sizes,
+					  surface_latency(named->surface, sizes, selection->allow, &unused));
+	PG_RETURN_NULL();
+}
+
+Datum
+gemm_latency(PG_FUNCTION_ARGS)
+{
+	return latency(fcinfo, &gemm_operation);
+}
+
+Datum
+moe_latency(PG_FUNCTION_ARGS)
+{
+	return latency(fcinfo, &moe_operation);
+}
+
+Datum
+gemm_max_tokens(PG_FUNCTION_ARGS)
+{
+	return max_tokens(fcinfo, &gemm_operation);
+}
+
+Datum
+moe_max_tokens(PG_FUNCTION_ARGS)
+{
+	return max_tokens(fcinfo, &moe_operation);
+}

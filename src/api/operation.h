@@ -1,0 +1,50 @@
+/*
+ * operation.h
+ *		All that tells one operation from another on the way from SQL to the model.
+ */
+#ifndef API_OPERATION_H
+#define API_OPERATION_H
+
+#include "api/columns.h"
+#include "model/surface.h"
+
+/* The names in a question.  All but the last are columns; only MoE has a distribution. */
+typedef enum NameRole
+{
+	NAME_DEVICE,
+	NAME_FRAMEWORK,
+	NAME_DTYPE,
+	NAME_VERSION,
+	NAME_KERNEL,
+	NAME_DISTRIBUTION,
+	NAME_ALLOW
+} NameRole;
+
+#define NAME_ROLES (NAME_ALLOW + 1)
+
+/* The sizes follow device, framework and dtype in every function's arguments. */
+#define FIRST_SIZE_ARGUMENT 3
+#define NO_ARGUMENT (-1)
+
+typedef struct Operation
+{
+	const char *name;
+	const char *table;
+	WantedColumns columns;		   /* names in the order of NameRole, then sizes, then latency */
+	int name_argument[NAME_ROLES]; /* position in the SQL call, or NO_ARGUMENT */
+	int first_count;			   /* sizes from this one on must be whole numbers */
+	const CostModel *cost_model;
+
+	/* Why no layer can have these sizes, or NULL.  Optional. */
+	const char *(*impossible)(const double *sizes);
+} Operation;
+
+extern const Operation gemm_operation;
+extern const Operation moe_operation;
+
+extern const Operation *operation_named(const char *name);
+
+/* The table in this schema. */
+extern Oid operation_table(const Operation *operation, Oid schema);
+
+#endif

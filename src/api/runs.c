@@ -1,0 +1,126 @@
+/*
+ * runs.c
+ *		The latency functions' rules for names, for the analysis functions that are written in SQL.
+ */
+#include "postgres.h"
+
+#include "funcapi.h"
+#include "utils/builtins.h"
+#include "utils/lsyscache.h"
+
+#include "api/devices.h"
+#include "api/gpu_catalog.h"
+#include "api/operation.h"
+#include "api/series_points.h"
+#include "model/names.h"
+#include "model/version.h"
+
+PGDLLEXPORT PG_FUNCTION_INFO_V1(kernelperf_runs);
+PGDLLEXPORT PG_FUNCTION_INFO_V1(kernelperf_dtype_class);
+
+static const NameRole run_names[] = {NAME_DEVICE, NAME_FRAMEWORK, NAME_VERSION};
+
+static const char *
+version_of(const Series *series)
+{
+	return series->names[NAME_VERSION].shared->key;
+}
+
+/* Newest first.  Zero for two series of one run that is spelled the same in both. */
+static int
+compare_runs(const void *left, const void *right, void *source)
+{
+	const Series *a = lfirst((const ListCell *) left);
+	const Series *b = lfirst((const ListCell *) right);
+	int order = version_compare(version_of(b), version_of(a));
+
+	CHECK_FOR_INTERRUPTS();
+	for (int i = 0; i < lengthof(run_names) && order == 0; i++)
+		order = strcmp(source_spelling(source, a, run_names[i]),
+					   source_spelling(source, b, run_names[i]));
+	return order;
+}
+
+static List *
+only_visible(Source *source, List *series)
+{
+	List *visible = NIL;
+	ListCell *cell;
+
+	foreach (cell, series)
+	{
+		CHECK_FOR_INTERRUPTS();
+		if (series_is_visible(source, lfirst(cell)))
+			visible = lappend(visible, lfirst(cell));
+	}
+	return visible;
+}
+
+static List *
+series_of_runs(Source *source, Oid schema, const char *const *keys)
+{
+	List *series = only_visible(source, directory_match(source->directory, keys));
+	DeviceMatches matches;
+	bool by_family;
+	List *devices;
+
+	if (series != NIL)
+		return series;
+	gpu_catalog_refresh(schema);
+	matches = devices_match(source, keys[NAME_DEVICE]);
+	devices = devices_loaded(source, &matches, &by_family);
+	return only_visible(source, devices_series(source, devices, keys));
+}
+
+static void
+put_runs(ReturnSetInfo *result, Source *source, List *series)
+{
+	const ListCell *previous = NULL;
+	int age = 0;
+	ListCell *cell;
+
+	if (series != NIL)
+		qsort_arg(list_head(series), list_length(series), sizeof(ListCell), compare_runs, source);
+	foreach (cell, series)
+	{
+		Datum values[lengthof(run_names) + 1];
+		bool nulls[lengthof(values)] = {0};
+
+		if (previous != NULL && compare_runs(previous, cell, source) == 0)
+			continue;
+		if (previous != NULL && version_of(lfirst(previous)) != version_of(lfirst(cell)))
+			age++;
+		for (int i = 0; i < lengthof(run_names); i++)
+			values[i] = CStringGetTextDatum(source_spelling(source, lfirst(cell), run_names[i]));
+		values[lengthof(run_names)] = Int32GetDatum(age);
+		tuplestore_putvalues(result->setResult, result->setDesc, values, nulls);
+		previous = cell;
+	}
+}
+
+Datum
+kernelperf_runs(PG_FUNCTION_ARGS)
+{
+	const Operation *operation = operation_named(text_to_cstring(PG_GETARG_TEXT_PP(0)));
+	Oid schema = get_func_namespace(fcinfo->flinfo->fn_oid);
+	SourceHandle *handle = palloc(sizeof(SourceHandle));
+	const char *keys[NAME_ROLES] = {0};
+
+	keys[NAME_DEVICE] = operation->columns.key(NAME_DEVICE, text_to_cstring(PG_GETARG_TEXT_PP(1)));
+	keys[NAME_FRAMEWORK] =
+		operation->columns.key(NAME_FRAMEWORK, text_to_cstring(PG_GETARG_TEXT_PP(2)));
+
+	InitMaterializedSRF(fcinfo, 0);
+	source_handle_init(handle, CurrentMemoryContext);
+	source_visit_table(handle, operation_table(operation, schema), &operation->columns);
+	put_runs((ReturnSetInfo *) fcinfo->resultinfo, handle->source,
+			 series_of_runs(handle->source, schema, keys));
+	return (Datum) 0;
+}
+
+Datum
+kernelperf_dtype_class(PG_FUNCTION_ARGS)
+{
+	PG_RETURN_TEXT_P(
+		cstring_to_text(dtype_class(name_fold(text_to_cstring(PG_GETARG_TEXT_PP(0))))));
+}

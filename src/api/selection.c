@@ -1,0 +1,193 @@
+/*
+ * selection.c
+ *		The rules for which rows answer: the device by its own name or through the catalog, and the
+ *		newest version that has measured around the shape.
+ *
+ * Lists of candidates follow from names alone, so they last as long as the directory and the
+ * catalog do.  Which of them have visible rows is found anew in each visit.
+ */
+#include "postgres.h"
+
+#include "common/hashfn.h"
+
+#include "api/gpu_catalog.h"
+#include "api/selection.h"
+#include "model/names.h"
+
+const char *const method_names[] = {"measured", "interpolated", "extrapolated", "transferred",
+									"none"};
+
+/* A few models in all their layouts.  A miss costs one look at each version. */
+#define REMEMBERED_SHAPES 256
+
+typedef struct ShapeChoice
+{
+	double shape[MAX_SIZES - 1];
+	CacheEntry *entry;
+} ShapeChoice;
+
+static Method
+parse_allow(const char *key, const char *asked)
+{
+	for (Method method = 0; method < METHOD_NONE; method++)
+	{
+		if (strcmp(key, method_names[method]) == 0)
+			return method;
+	}
+	ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+			errmsg("invalid value for allow: \"%s\"", asked),
+			errhint("Use 'measured', 'interpolated', 'extrapolated' or 'transferred'."));
+}
+
+static Candidates
+candidates_among(const Selection *selection, List *series)
+{
+	return candidates_of(selection->source, selection->operation, series, selection->dtype,
+						 selection->keys[NAME_KERNEL] == NULL);
+}
+
+static Candidates
+candidates_on(const Selection *selection, List *devices)
+{
+	return candidates_among(selection, devices_series(selection->source, devices, selection->keys));
+}
+
+Selection *
+selection_create(Source *source, const Operation *operation, char *const *names)
+{
+	MemoryContext caller = MemoryContextSwitchTo(source->memo_context);
+	Selection *selection = palloc0(sizeof(Selection));
+
+	selection->source = source;
+	selection->operation = operation;
+	for (NameRole role = 0; role < NAME_ROLES; role++)
+	{
+		if (names[role] == NULL)
+			continue;
+		selection->asked[role] = name_for_message(names[role]);
+		selection->keys[role] = operation->columns.key(role, pstrdup(names[role]));
+	}
+	selection->dtype = name_fold(pstrdup(names[NAME_DTYPE]));
+	MemoryContextSwitchTo(caller);
+
+	selection->allow = parse_allow(selection->keys[NAME_ALLOW], selection->asked[NAME_ALLOW]);
+	if (strcmp(selection->keys[NAME_VERSION], "latest") == 0)
+		selection->keys[NAME_VERSION] = NULL;
+	if (strcmp(selection->keys[NAME_KERNEL], "auto") == 0)
+		selection->keys[NAME_KERNEL] = NULL;
+	selection->own =
+		candidates_among(selection, directory_match(source->directory, selection->keys));
+	return selection;
+}
+
+/* Drops the leading candidates that have no visible row. */
+static Candidates
+from_first_loaded(Candidates candidates)
+{
+	while (candidates.count > 0 && cache_model(candidates.entries[0]) == NULL)
+	{
+		candidates.entries++;
+		candidates.count--;
+	}
+	return candidates;
+}
+
+static void
+match_devices(Selection *selection)
+{
+	MemoryContext caller = MemoryContextSwitchTo(selection->source->memo_context);
+
+	selection->devices = devices_match(selection->source, selection->keys[NAME_DEVICE]);
+	MemoryContextSwitchTo(caller);
+	selection->certain = candidates_on(selection, selection->devices.certain);
+	selection->devices_catalog = selection->catalog;
+}
+
+static void
+resolve_through_catalog(Selection *selection, Oid schema)
+{
+	bool by_family;
+	List *loaded;
+
+	selection->catalog = gpu_catalog_refresh(schema);
+	if (selection->catalog != selection->devices_catalog)
+		match_devices(selection);
+	selection->candidates = from_first_loaded(selection->certain);
+	if (selection->candidates.count > 0 || selection->devices.family == NIL)
+		return;
+
+	loaded = devices_loaded(selection->source, &selection->devices, &by_family);
+	if (loaded == NIL || !by_family)
+		return;
+	if (selection->family_device != linitial(loaded))
+	{
+		selection->family = candidates_on(selection, loaded);
+		selection->family_device = linitial(loaded);
+	}
+	selection->assumed_device = selection->family_device;
+	selection->candidates = from_first_loaded(selection->family);
+}
+
+void
+selection_resolve(Selection *selection, Oid schema)
+{
+	selection->visit = 0;
+	selection->catalog = 0;
+	selection->assumed_device = NULL;
+	reason_forget(&selection->reason);
+	if (selection->choices != NULL)
+		pfree(selection->choices);
+	selection->choices = NULL;
+
+	selection->candidates = from_first_loaded(selection->own);
+	if (selection->candidates.count == 0)
+		resolve_through_catalog(selection, schema);
+	selection->visit = selection->source->visit;
+}
+
+/* The first with full support, else the best, and the first of those on a tie. */
+static CacheEntry *
+best_candidate(const Candidates *candidates, const double *sizes)
+{
+	CacheEntry *best = NULL;
+	double best_support = -1;
+
+	for (int i = 0; i < candidates->count && best_support < SUPPORT_FULL; i++)
+	{
+		NamedSurface *named = cache_model(candidates->entries[i]);
+		double support = named != NULL ? surface_support(named->surface, sizes) : -1;
+
+		CHECK_FOR_INTERRUPTS();
+		if (support > best_support)
+		{
+			best = candidates->entries[i];
+			best_support = support;
+		}
+	}
+	return best;
+}
+
+NamedSurface *
+selection_choose(Selection *selection, const double *sizes)
+{
+	NamedSurface *newest = cache_model(selection->candidates.entries[0]);
+	int shape_bytes = (selection->operation->columns.naxes - 1) * sizeof(double);
+	const double *shape = &sizes[1];
+	ShapeChoice *choice;
+
+	if (surface_support(newest->surface, sizes) >= SUPPORT_FULL)
+		return newest;
+
+	if (selection->choices == NULL)
+		selection->choices = MemoryContextAllocZero(selection->source->memo_context,
+													REMEMBERED_SHAPES * sizeof(ShapeChoice));
+	choice =
+		&selection
+			 ->choices[hash_bytes((const unsigned char *) shape, shape_bytes) % REMEMBERED_SHAPES];
+	if (memcmp(choice->shape, shape, shape_bytes) != 0)
+	{
+		choice->entry = best_candidate(&selection->candidates, sizes);
+		memcpy(choice->shape, shape, shape_bytes);
+	}
+	return cache_model(choice->entry);
+}

@@ -1,0 +1,42 @@
+/*
+ * sizes.h
+ *		Reads and checks the numeric arguments of a call.
+ */
+#ifndef API_SIZES_H
+#define API_SIZES_H
+
+#include "fmgr.h"
+
+#include "api/operation.h"
+
+/* Raises an error that names the argument. */
+extern void size_refuse(const Operation *operation, int size, double value);
+
+/* Fills sizes[1] onwards. */
+static inline void
+sizes_read_shape(FunctionCallInfo fcinfo, const Operation *operation, double *sizes)
+{
+	for (int i = 1; i < operation->columns.naxes; i++)
+	{
+		double size = PG_GETARG_FLOAT8(FIRST_SIZE_ARGUMENT + i);
+
+		if (unlikely(!(size > 0 && size <= PG_INT32_MAX) ||
+					 (i >= operation->first_count && size != (int32) size)))
+			size_refuse(operation, i, size);
+		sizes[i] = size;
+	}
+}
+
+static inline void
+sizes_read(FunctionCallInfo fcinfo, const Operation *operation, double *sizes)
+{
+	sizes[0] = PG_GETARG_FLOAT8(FIRST_SIZE_ARGUMENT);
+	if (unlikely(!(sizes[0] >= 0 && sizes[0] <= PG_INT32_MAX)))
+		size_refuse(operation, 0, sizes[0]);
+	sizes_read_shape(fcinfo, operation, sizes);
+}
+
+/* The argument that stands where the tokens do in other calls. */
+extern double sizes_read_budget(FunctionCallInfo fcinfo);
+
+#endif

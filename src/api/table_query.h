@@ -1,0 +1,31 @@
+/*
+ * table_query.h
+ *		Reads series with ordinary queries, where the index cannot be read directly.
+ */
+#ifndef API_TABLE_QUERY_H
+#define API_TABLE_QUERY_H
+
+#include "api/columns.h"
+
+typedef struct TableQuery TableQuery;
+
+/*
+ * Lists the series that the caller can see, in CurrentMemoryContext.  With "own_index", the
+ * columns are that index's, and its predicate applies.
+ */
+extern TableQuery *table_query_start(Relation table, const Columns *columns, bool own_index);
+
+extern int table_query_count(const TableQuery *query);
+extern const char *table_query_name(const TableQuery *query, int series, int column);
+
+/* The points of one series that have no NULL, in CurrentMemoryContext. */
+typedef struct QueriedPoints
+{
+	size_t count;
+	int64 *axes; /* point by point, in the order of the columns */
+	double *values;
+} QueriedPoints;
+
+extern QueriedPoints table_query_points(const TableQuery *query, int series);
+
+#endif
