@@ -80,13 +80,16 @@ CREATE TABLE llm_models (
     moe_intermediate integer CHECK (moe_intermediate > 0),
     experts integer CHECK (experts > 0),
     topk integer CHECK (topk > 0),
-    shared_experts integer CHECK (shared_experts >= 0),
+    shared_experts integer DEFAULT 0 CHECK (shared_experts >= 0),
     shared_intermediate integer CHECK (shared_intermediate >= 0),
     gated boolean NOT NULL DEFAULT true,
     vocab integer CHECK (vocab > 0),
     distribution text,
     source text,
     note text,
+    attention_layers integer CHECK (attention_layers BETWEEN 0 AND layers),
+    undescribed_layers integer CHECK (undescribed_layers BETWEEN 0 AND layers),
+    rope_head_dim integer CHECK (rope_head_dim >= 0 AND rope_head_dim < head_dim),
     builtin boolean NOT NULL DEFAULT true,
     CONSTRAINT experts_need_moe_intermediate_experts_and_topk
         CHECK (num_nulls(moe_intermediate, experts, topk) = 0
@@ -113,7 +116,7 @@ COMMENT ON COLUMN llm_models.kv_heads IS 'Key and value heads';
 COMMENT ON COLUMN llm_models.head_dim IS 'Width of a query or key head';
 COMMENT ON COLUMN llm_models.v_head_dim IS 'Width of a value head; NULL means head_dim';
 COMMENT ON COLUMN llm_models.attention IS
-    'gqa (which covers mha and mqa) or mla; model_layers() reports any other kind as not described';
+    'gqa, mha, mqa or mla; for any other kind, see attention_layers';
 COMMENT ON COLUMN llm_models.q_lora_rank IS 'mla: width of the compressed query';
 COMMENT ON COLUMN llm_models.kv_lora_rank IS 'mla: width of the compressed keys and values';
 COMMENT ON COLUMN llm_models.dense_intermediate IS 'Width of the dense MLP, not doubled for the gate';
@@ -130,6 +133,11 @@ COMMENT ON COLUMN llm_models.distribution IS
     'The routing skew assumed for this model; NULL means power_law_1.01';
 COMMENT ON COLUMN llm_models.source IS 'Where the figures come from';
 COMMENT ON COLUMN llm_models.note IS 'What to know before using the figures';
+COMMENT ON COLUMN llm_models.attention_layers IS
+    'Layers whose attention has exactly these sizes; NULL means all for a plain kind, else none';
+COMMENT ON COLUMN llm_models.undescribed_layers IS
+    'Layers with linear maps that these columns cannot describe; NULL means all but attention_layers';
+COMMENT ON COLUMN llm_models.rope_head_dim IS 'mla: the rotary part of head_dim';
 COMMENT ON COLUMN llm_models.builtin IS 'True if the row is as shipped, and so is not dumped';
 
 GRANT SELECT ON gpu_specs, gpu_aliases, llm_models TO PUBLIC;

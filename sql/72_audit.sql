@@ -1,0 +1,81 @@
+-- perf_audit: measurements that are not to be trusted, each with what to do about it.
+
+-- A row for each point and kernel, in one form for both tables.  Every window is partitioned by the
+-- names, so a filter on them reaches the tables' indexes.
+CREATE VIEW kernelperf_audit_points WITH (security_invoker) AS
+SELECT *,
+       min(latency) OVER point AS fastest_kernel_latency,
+       first_value(kernel_source) OVER (point ORDER BY latency, kernel_source) AS fastest_kernel,
+       lag(tokens) OVER curve AS previous_tokens, lag(latency) OVER curve AS previous_latency,
+       lead(tokens) OVER curve AS next_tokens, lead(latency) OVER curve AS next_latency
+FROM (
+    SELECT 'gemm' AS operation, device, framework, version, gemm_dtype AS dtype, kernel_source, m AS tokens,
+           n, k, NULL::integer AS hidden_size, NULL::integer AS inter_size, NULL::integer AS topk,
+           NULL::integer AS num_experts, NULL::integer AS moe_tp_size, NULL::integer AS moe_ep_size,
+           NULL::text AS distribution,
+           count(*) AS repeats, percentile_disc(0.5::float8) WITHIN GROUP (ORDER BY latency) AS latency,
+           min(latency) AS lowest, max(latency) AS highest, max(share_of_peak_bandwidth) AS bandwidth_share
+    FROM gemm_throughput
+    GROUP BY n, k, m, device, framework, version, gemm_dtype, kernel_source
+    UNION ALL
+    SELECT 'moe', device, framework, version, moe_dtype, kernel_source, num_tokens,
+           NULL, NULL, hidden_size, inter_size, topk, num_experts, moe_tp_size, moe_ep_size, distribution,
+           count(*), percentile_disc(0.5::float8) WITHIN GROUP (ORDER BY latency),
+           min(latency), max(latency), max(share_of_peak_bandwidth)
+    FROM moe_throughput
+    GROUP BY hidden_size, inter_size, topk, num_experts, moe_tp_size, moe_ep_size, num_tokens,
+             device, framework, version, moe_dtype, kernel_source, distribution
+) AS measured
+WINDOW point AS (PARTITION BY tokens, n, k, hidden_size, inter_size, topk, num_experts, moe_tp_size, moe_ep_size,
+                              operation, device, framework, version, dtype, distribution),
+       curve AS (PARTITION BY n, k, hidden_size, inter_size, topk, num_experts, moe_tp_size, moe_ep_size, tokens = 0,
+                              operation, device, framework, version, dtype, distribution, kernel_source
+                 ORDER BY tokens);
+COMMENT ON VIEW kernelperf_audit_points IS 'Internal: each measured point beside its repeats, rivals and neighbours';
+
+CREATE FUNCTION kernelperf_figure(value float8) RETURNS text
+LANGUAGE sql IMMUTABLE STRICT PARALLEL SAFE
+RETURN round(value::numeric, greatest(0, 2 - floor(log(value))::integer))::text;
+COMMENT ON FUNCTION kernelperf_figure IS 'Internal: a positive number to three significant digits, for a message';
+
+CREATE VIEW perf_audit WITH (security_invoker) AS
+SELECT operation, problem, device, framework, version, dtype, kernel_source, tokens, n, k,
+       hidden_size, inter_size, topk, num_experts, moe_tp_size, moe_ep_size, distribution,
+       repeats, latency, ratio,
+       CASE problem
+           WHEN 'repeats disagree' THEN format(
+               '%s repeats range from %s to %s ms. Their lower median answers; measure again, or delete the wrong rows.',
+               repeats, kernelperf_figure(lowest), kernelperf_figure(highest))
+           WHEN 'kernels disagree' THEN format(
+               'Kernel %s takes only %s ms here, and answers by default. Pass kernel_source if you run this one.',
+               fastest_kernel, kernelperf_figure(fastest_kernel_latency))
+           WHEN 'falls as tokens grow' THEN format(
+               'Latency falls to this from %s ms at a token count of %s. Measure both points again before relying on either.',
+               kernelperf_figure(previous_latency), previous_tokens)
+           WHEN 'spike' THEN format(
+               'A spike between %s ms at a token count of %s and %s ms at %s. Measure again; if it stays, avoid this size.',
+               kernelperf_figure(previous_latency), previous_tokens, kernelperf_figure(next_latency), next_tokens)
+           WHEN 'beats memory roofline' THEN format(
+               'The memory roofline is %s ms for the weights alone, so they were probably in cache. Expect at least that in a real model.',
+               kernelperf_figure(lowest * bandwidth_share))
+           WHEN 'zero tokens' THEN 'With zero tokens this times an empty call. No estimate uses it, and it can be deleted.'
+       END AS reason
+FROM kernelperf_audit_points,
+    LATERAL (VALUES
+        -- A quarter is well past the noise of a repeat: see "Audit" in docs/analysis.md.
+        ('repeats disagree', highest / lowest, 1.25::float8),
+        ('kernels disagree', latency / fastest_kernel_latency, 1.25),
+        -- Most curves dip a little, but no choice of tile or kernel should halve the time for more work.
+        ('falls as tokens grow', previous_latency / latency, 2),
+        -- A step in a staircase stays up; only a spike is well above the points on both sides.
+        ('spike', CASE WHEN previous_latency IS NOT NULL AND next_latency IS NOT NULL
+                       THEN latency / greatest(previous_latency, next_latency) END, 1.5),
+        ('beats memory roofline', bandwidth_share, 1),
+        ('zero tokens', NULL, NULL)
+    ) AS test (problem, ratio, tolerance)
+WHERE CASE WHEN tokens = 0 THEN problem = 'zero tokens' ELSE ratio > tolerance END;
+
+GRANT SELECT ON kernelperf_audit_points, perf_audit TO PUBLIC;
+
+COMMENT ON VIEW perf_audit IS
+    'Suspect measurements: a row for each point, kernel and problem, with its reason. The data is never changed.';
