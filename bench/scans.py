@@ -1,0 +1,57 @@
+"""Scans of a table of questions, each of which is checked to get the method that it claims."""
+
+from dataclasses import dataclass, replace
+
+from harness import Session, require
+
+QUESTIONS = 2_000_000
+
+# The questions whose method is checked.
+SAMPLE = 2_000
+
+
+@dataclass
+class Scan:
+    operation: str
+    method: str
+    sizes: dict[str, str]  # each argument after the dtype, and the expression that draws it
+    device: str = "device"
+
+    def varied(self, method: str, **sizes: str) -> "Scan":
+        return replace(self, method=method, sizes=self.sizes | sizes)
+
+    def by_inventory_name(self) -> "Scan":
+        return replace(self, device="inventory_name(device)")
+
+    def call(self, function: str = "latency") -> str:
+        return f"{self.operation}_{function}(device, framework, dtype, {', '.join(self.sizes)})"
+
+    def query(self, function: str = "latency") -> str:
+        return f"SELECT sum({self.call(function)}) FROM questions"
+
+    def draw(self, session: Session, count: int) -> None:
+        """Fills the table "questions", by INSERT, which leaves its pages in shared buffers."""
+        sizes = ", ".join(f"{draw} AS {name}" for name, draw in self.sizes.items())
+        draws = f"""SELECT {self.device} AS device, framework, dtype, {sizes}
+                    FROM {self.operation}_draws({count})"""
+        session.run(f"""DROP TABLE IF EXISTS questions; SELECT setseed(0);
+                        CREATE UNLOGGED TABLE questions AS {draws} WITH NO DATA;
+                        INSERT INTO questions {draws}""")
+        session.run("VACUUM ANALYZE questions")
+        methods = session.value(f"""SELECT array_agg(DISTINCT ({self.call('estimate')}).method)
+                                    FROM (TABLE questions LIMIT {SAMPLE}) AS sample""")
+        require(methods == [self.method], f"questions meant to be {self.method} are {methods}")
+
+
+GEMM = Scan("gemm", "interpolated",
+            {"m": "off_grid(2, 8191)", "n": "off_grid(32, 16383)", "k": "off_grid(32, 16383)"})
+MOE = Scan("moe", "interpolated",
+           {"num_tokens": "off_grid(2, most_tokens - 1)"}
+           | {name: name for name in ("hidden_size", "inter_size", "topk", "num_experts",
+                                      "moe_tp_size", "moe_ep_size", "distribution")})
+
+GEMM_MORE_TOKENS = GEMM.varied("extrapolated", m="off_grid(8192, 100000)")
+GEMM_WIDER = GEMM.varied("extrapolated", n="off_grid(65536, 300000)")
+MOE_MORE_TOKENS = MOE.varied("extrapolated", num_tokens="off_grid(most_tokens, 1000000)")
+MOE_OTHER_SHAPES = MOE.varied("transferred", hidden_size="hidden_size + 192")
+MOE_NEW_SHAPES = MOE.varied("transferred", hidden_size="off_grid(1024, 8192)")

@@ -1,0 +1,229 @@
+"""The speed ratios on the bundled data.  bench/run starts the server that this needs."""
+
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+import scans
+from harness import (SANDBOX, Row, Session, best_of, command, connect_and_ask, copy_of_bundled,
+                     main, megabytes, require)
+from scans import GEMM, MOE, QUESTIONS, Scan
+
+# Enough that the best time of each moves by a few percent between runs.
+ROUNDS = 5
+CONNECTIONS = 60
+STATEMENTS = 40_000
+
+# For calls that take microseconds, of which two million would take minutes.
+FEW_QUESTIONS = 5_000
+
+GEMM_CALL = "SELECT gemm_latency('{}', 'vllm', 'fp8', {}, 5000, 3000)"
+MOE_CALL = "SELECT moe_latency('{}', 'sglang', 'fp8_block', {}, 7168, 2048, 8, 256, 1, 8)"
+CALLS = {
+    "GEMM": partial(GEMM_CALL.format, "NVIDIA L40S"),
+    "MoE": partial(MOE_CALL.format, "NVIDIA H200"),
+    "GEMM on `'NVIDIA-L40S'`": partial(GEMM_CALL.format, "NVIDIA-L40S"),
+    "MoE on `'H200'`": partial(MOE_CALL.format, "H200"),
+}
+
+
+def against_noop(session: Session, work: str, scan: Scan, count: int, target: float | None) -> Row:
+    scan.draw(session, count)
+    ours, floor = best_of(ROUNDS, partial(session.cpu_time, scan.query()),
+                          partial(session.cpu_time, scan.query("noop")))
+    return Row(work, ours / count, "no-op C function", floor / count, at_most=target)
+
+
+def interpolated(size: float) -> Iterator[Row]:
+    count = int(QUESTIONS * size)
+    with Session("bundled") as session:
+        for name, scan in ("GEMM", GEMM), ("MoE", MOE):
+            yield against_noop(session, f"Scan: {name}, interpolated", scan, count, 1.8)
+            yield against_noop(session, f"Scan: {name}, interpolated, inventory names",
+                               scan.by_inventory_name(), count, 1.8)
+
+
+def with_four_versions() -> Session:
+    """Two older copies of each run, and a newest one that is too thin to answer anything."""
+    session = copy_of_bundled("versions")
+    for table, tokens in ("gemm_perf", "m"), ("moe_perf", "num_tokens"):
+        for version, rows in ("0.0.1", "true"), ("0.0.2", "true"), ("9.0", f"{tokens} = 1"):
+            session.run(f"""CREATE TEMP TABLE copy AS SELECT * FROM {table}
+                            WHERE version NOT LIKE '0.0._' AND {rows};
+                            UPDATE copy SET version = '{version}';
+                            INSERT INTO {table} TABLE copy; DROP TABLE copy""")
+    session.run("VACUUM ANALYZE")
+    return session
+
+
+def versions(size: float) -> Iterator[Row]:
+    with with_four_versions() as session:
+        for name, scan in ("GEMM", GEMM), ("MoE", MOE):
+            yield against_noop(session, f"Scan: {name}, interpolated, second of four versions",
+                               scan, int(QUESTIONS * size), 1.8)
+
+
+def estimated(size: float) -> Iterator[Row]:
+    with Session("bundled") as session:
+        for work, scan in (("GEMM, extrapolated in `m`", scans.GEMM_MORE_TOKENS),
+                           ("GEMM, extrapolated in `n`", scans.GEMM_WIDER),
+                           ("MoE, extrapolated", scans.MOE_MORE_TOKENS),
+                           ("MoE, transferred", scans.MOE_OTHER_SHAPES)):
+            yield against_noop(session, f"Scan: {work}", scan, int(QUESTIONS * size), 3)
+
+
+def new_shapes(size: float) -> Iterator[Row]:
+    """A scan run again would find its shapes remembered, so each round draws others."""
+    scan = scans.MOE_NEW_SHAPES
+    with Session("bundled") as session:
+        scan.draw(session, FEW_QUESTIONS)
+
+        def with_other_shapes() -> float:
+            session.run("UPDATE questions SET inter_size = inter_size + 1")
+            return session.cpu_time(scan.query())
+
+        ours, floor = best_of(ROUNDS, with_other_shapes,
+                              partial(session.cpu_time, scan.query("noop")))
+    yield Row("Scan: MoE, transferred, no shape asked twice", ours / FEW_QUESTIONS,
+              "no-op C function", floor / FEW_QUESTIONS)
+
+
+def plpgsql(size: float) -> Iterator[Row]:
+    count = int(QUESTIONS * size)
+    few = f"(TABLE questions LIMIT {FEW_QUESTIONS}) AS few"
+    with Session("bundled") as session:
+        GEMM.draw(session, count)
+        ratio = session.value(f"SELECT avg(coalesce({GEMM.call('plpgsql')}, 0) / {GEMM.call()})"
+                              f"FROM {few}")
+        require(0.9 < ratio < 1.1, "the PL/pgSQL function interpolates something else")
+        ours, theirs = best_of(
+            ROUNDS, partial(session.cpu_time, GEMM.query()),
+            partial(session.cpu_time, f"SELECT sum({GEMM.call('plpgsql')}) FROM {few}"))
+    yield Row("Scan: GEMM, interpolated", ours / count, "PL/pgSQL over a B-tree",
+              theirs / FEW_QUESTIONS, faster_by=300)
+
+
+def model(size: float) -> Iterator[Row]:
+    for line in command(sys.executable, "bench/model_speed.py").splitlines():
+        work, ours, scipy = line.split("\t")
+        yield Row(f"`src/model` alone: {work}", float(ours) * 1e-9,
+                  "SciPy's `RegularGridInterpolator`", float(scipy) * 1e-9, faster_by=5)
+
+
+def statement_times(statements: list[str], count: int) -> list[float]:
+    """For each, the mean of the middle half of its times.  One client sends them in random turn."""
+    files = []
+    for number, statement in enumerate(statements):
+        script = SANDBOX / f"statement{number}.sql"
+        script.write_text(f"\\set tokens 2 * random(1, 4000) + 1\n{statement}\n")
+        files.append(f"--file={script}")
+    command("pgbench", "--no-vacuum", "--protocol=prepared", f"--transactions={count}", "--log",
+            f"--log-prefix={SANDBOX}/times", *files, "bundled")
+    times: list[list[int]] = [[] for _ in statements]
+    for log in SANDBOX.glob("times.*"):
+        for line in log.read_text().splitlines():
+            _, _, microseconds, number_of_script, *_ = line.split()
+            times[int(number_of_script)].append(int(microseconds))
+        log.unlink()
+    return [statistics.mean(sorted(own)[len(own) // 4:len(own) * 3 // 4]) * 1e-6 for own in times]
+
+
+def prepared_rows(situation: str, size: float) -> Iterator[Row]:
+    for name, call in CALLS.items():
+        ours, floor = statement_times([call(":tokens"), "SELECT 1"], int(STATEMENTS * size))
+        yield Row(f"Prepared statement: {name}{situation}", ours, "`SELECT 1`", floor, at_most=1.4)
+
+
+def prepared(size: float) -> Iterator[Row]:
+    yield from prepared_rows("", size)
+    script = SANDBOX / "writer.sql"
+    script.write_text("INSERT INTO other VALUES (1)")
+    with Session("bundled") as session:
+        session.run("CREATE TABLE other (value integer)")
+        with subprocess.Popen(["pgbench", "--no-vacuum", "--time=120", f"--file={script}",
+                               "bundled"], stdout=subprocess.DEVNULL) as writer:
+            try:
+                yield from prepared_rows(", beside a writer", size)
+                require(writer.poll() is None, "the writer stopped early")
+            finally:
+                writer.terminate()
+
+
+def connection(size: float) -> Iterator[Row]:
+    for name, call in CALLS.items():
+        ours, floor = best_of(CONNECTIONS, partial(connect_and_ask, "bundled", call(777)),
+                              partial(connect_and_ask, "bundled", "SELECT 1"))
+        yield Row(f"New connection and first answer: {name}", ours, "the same with `SELECT 1`",
+                  floor, at_most=3)
+
+
+def copy_bundled_files(session: Session, suffix: str) -> float:
+    session.run(f"TRUNCATE gemm_{suffix}, moe_{suffix}")
+    return session.cpu_time(";".join(
+        f"COPY {file.name.partition('_')[0]}_{suffix} FROM '{file.resolve()}' CSV HEADER"
+        for file in sorted(Path("data").glob("*.csv"))))
+
+
+def index(size: float) -> Iterator[Row]:
+    with copy_of_bundled("loading") as session:
+        for operation in "gemm", "moe":
+            columns = session.value(f"SELECT pg_get_indexdef('{operation}_perf_grid'::regclass)")
+            session.run(f"""CREATE TABLE {operation}_rival (LIKE {operation}_perf INCLUDING CONSTRAINTS);
+                            CREATE INDEX ON {operation}_rival {columns.split('perfgrid')[1]}""")
+        ours, theirs = best_of(ROUNDS, partial(copy_bundled_files, session, "perf"),
+                               partial(copy_bundled_files, session, "rival"))
+        yield Row("COPY of the bundled files", ours, "with a covering B-tree", theirs, at_most=0.5)
+
+        session.run("REINDEX TABLE gemm_rival; REINDEX TABLE moe_rival")
+        ours, theirs = (session.value(f"SELECT pg_indexes_size('gemm_{suffix}')"
+                                      f"     + pg_indexes_size('moe_{suffix}')")
+                        for suffix in ("perf", "rival"))
+        yield Row("Index size after that COPY", ours, "that B-tree, freshly built", theirs,
+                  at_most=1 / 3, unit=megabytes)
+
+
+def load(size: float) -> Iterator[Row]:
+    file = Path("data/moe_h200_sglang_0.5.10.csv").resolve()
+
+    def timed(*words: str | Path) -> float:
+        session.run("DELETE FROM moe_perf WHERE version = '0.5.10'")
+        session.run("VACUUM moe_perf")
+        start = time.perf_counter()
+        command(*words, "--dbname=loading")
+        return time.perf_counter() - start
+
+    with copy_of_bundled("loading") as session:
+        # The command runs as a role that may not vacuum, since \copy does not.
+        session.run("CREATE ROLE loader LOGIN; GRANT SELECT, INSERT ON moe_perf TO loader")
+        function, copy, client, client_copy = best_of(
+            ROUNDS, partial(timed, "psql", "-Xc", f"SELECT kernelperf_load('{file}')"),
+            partial(timed, "psql", "-Xc", f"COPY moe_perf FROM '{file}' CSV HEADER"),
+            partial(timed, "kernelperf-load", "--username=loader", file),
+            partial(timed, "psql", "-Xc", f"\\copy moe_perf FROM '{file}' CSV HEADER"))
+    yield Row("`kernelperf_load()` of the largest bundled file", function, "`COPY`", copy)
+    yield Row("`kernelperf-load` of that file", client, "`\\copy`", client_copy)
+
+
+def parallel(size: float) -> Iterator[Row]:
+    def with_workers(workers: int) -> float:
+        session.run(f"SET max_parallel_workers_per_gather = {workers}")
+        plan = str(session.rows(f"EXPLAIN {scan.query()}"))
+        require(("Gather" in plan) == (workers > 0), f"the plan is {plan}")
+        return session.wall_time(scan.query())
+
+    with Session("bundled") as session:
+        for name, scan in ("GEMM", GEMM), ("MoE", MOE):
+            scan.draw(session, int(2 * QUESTIONS * size))
+            ours, alone = best_of(ROUNDS, partial(with_workers, 1), partial(with_workers, 0))
+            yield Row(f"Scan of twice the size with one parallel worker: {name}", ours,
+                      "no worker", alone, faster_by=1.6)
+
+
+if __name__ == "__main__":
+    main({benchmark.__name__: benchmark
+          for benchmark in (interpolated, versions, estimated, new_shapes, plpgsql, model, prepared,
+                            connection, index, load, parallel)})
