@@ -2,4 +2,5 @@
 MODULES = noop
 override with_llvm = no
 PG_CONFIG ?= pg_config
-include $(shell $(PG_CONFIG) --pgxs)
+PGXS := $(shell $(PG_CONFIG) --pgxs)
+include $(PGXS)
