@@ -46,6 +46,19 @@ bits_of(double value)
 	return bits;
 }
 
+/* Unlike fmin and fmax, these two are single instructions. */
+static inline double
+lesser(double a, double b)
+{
+	return a < b ? a : b;
+}
+
+static inline double
+greater(double a, double b)
+{
+	return a > b ? a : b;
+}
+
 static inline int
 axis_covers(const Axis *axis, double value)
 {
@@ -55,7 +68,7 @@ axis_covers(const Axis *axis, double value)
 static inline double
 axis_clamp(const Axis *axis, double value)
 {
-	return value < axis->first ? axis->first : value > axis->last ? axis->last : value;
+	return lesser(greater(value, axis->first), axis->last);
 }
 
 /* The last knot at or below a value that the axis covers. */

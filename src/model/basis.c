@@ -5,7 +5,7 @@
  */
 #include "model/basis.h"
 
-#include <math.h>
+#include "model/smoothing.h"
 
 static bool
 add_part(Surface *surface, Basis *basis, Curve *curve, const double *shape, double weight)
@@ -26,6 +26,7 @@ basis_find(Surface *surface, const double *shape, Basis *basis)
 	profiles_trim(surface);
 	basis->count = 0;
 	basis->outside = false;
+basis->remoteness = 0;
 	if (lattice->nodes == NULL)
 		return add_part(surface, basis, shape_map_find(&surface->curves.by_shape, shape), shape, 1);
 
@@ -33,6 +34,8 @@ basis_find(Surface *surface, const double *shape, Basis *basis)
 	for (int i = 0; i < LATTICE_AXES; i++)
 		basis->edge[i] = axis_clamp(lattice->axes[i], shape[i]);
 	lattice_cell(lattice, basis->edge, &basis->cell);
+for (int i = 0; i < LATTICE_AXES; i++)
+basis->remoteness += remoteness(cell->fraction[i]) + 1 - lesser(shape[i], basis->edge[i]) / greater(shape[i], basis->edge[i]);
 	for (int i = 0; i < CELL_CORNERS; i++)
 	{
 		double weight = cell_weight(cell, i);
@@ -71,40 +74,61 @@ basis_method(const Surface *surface, const Basis *basis, double tokens)
 	return METHOD_INTERPOLATED;
 }
 
+/* Past a curve's end, what smoothing adds is held, so that there is neither a jump nor a fall. */
 static double
-part_latency(Surface *surface, const Part *part, double tokens)
+latency_past_end(Surface *surface, const Basis *basis, Curve *curve, double tokens)
+{
+	double latency = profile_latency(surface, profile_of_curve(surface, curve), tokens);
+	const Smoothed *end;
+
+	if (basis->remoteness == 0)
+		return latency;
+	end = smoothed_points(surface, curve) + (tokens < curve->tokens->first ? 0 : curve->tokens->count);
+	return latency + smoothing_share(basis->remoteness) * (end->smoothed - end->measured) *
+						 lesser(latency / end->measured, 1);
+}
+
+static double
+part_latency(Surface *surface, const Basis *basis, const Part *part, double tokens, double position)
 {
 	Curve *curve = part->curve;
+	
 	int knot;
 	double fraction;
 
 	if (curve == NULL)
 		return profile_latency(surface, part->unmeasured->profile, tokens);
 	if (!axis_covers(curve->tokens, tokens))
-		return profile_latency(surface, profile_of_curve(surface, curve), tokens);
+		return latency_past_end(surface, basis, curve, tokens);
 	knot = axis_locate(curve->tokens, tokens);
-	fraction = axis_fraction(curve->tokens, knot, token_position(surface, tokens));
-	return mix(curve->latency[knot], curve->latency[knot + (fraction > 0)], fraction);
+	if (surface->lattice.nodes == NULL)
+		return tokens == curve->tokens->knots[knot].value
+				   ? curve->latency[knot]
+				   : latency_in_gap(surface, curve->tokens, curve->latency, knot, tokens);
+	fraction = axis_fraction(curve->tokens, knot, position);
+	return smoothed_latency(smoothed_at(surface, curve, knot, fraction),
+							basis->remoteness + remoteness(fraction));
 }
 
 double
 basis_latency(Surface *surface, const Basis *basis, const double *sizes)
 {
+	double position = token_position(surface, sizes[0]);
 	double latency = 0;
 	double last = 0;
 
 	for (const Part *part = basis->parts; part < basis->parts + basis->count; part++)
 	{
-		latency += part->weight * part_latency(surface, part, sizes[0]);
-		last = fmax(last, part_source(part)->tokens->last);
+		latency += part->weight * part_latency(surface, basis, part, sizes[0], position);
+		last = greater(last, part_source(part)->tokens->last);
 	}
 	if (basis->outside)
 	{
 		const Fit *fit = surface_fit(surface);
-		double tokens = fmin(sizes[0], last);
+		/* Held past the last token count, where the answer must not fall. */
+		double tokens = lesser(sizes[0], last);
 
-		latency *=
-			fit_time(fit, tokens, sizes + 1, true) / fit_time(fit, tokens, basis->edge, true);
+		latency *= fit_time(fit, tokens, sizes + 1, true) / fit_time(fit, tokens, basis->edge, true);
 	}
 	return finite_positive(latency);
 }

@@ -19,7 +19,8 @@ typedef struct Basis
 {
 	int count;
 	Part parts[CELL_CORNERS];
-	bool outside;			   /* the shape lies off the lattice, and the parts are at its edge */
+	double remoteness; /* of the shape from the nodes of the lattice, for smoothing */
+bool outside;			   /* the shape lies off the lattice, and the parts are at its edge */
 	double edge[LATTICE_AXES]; /* with a lattice, the nearest shape that it covers */
 	Cell cell;				   /* and the cell of that */
 } Basis;
@@ -35,7 +36,7 @@ extern double basis_latency(Surface *surface, const Basis *basis, const double *
 static inline const Curve *
 part_source(const Part *part)
 {
-	return part->curve != NULL ? part->curve : part->unmeasured->source;
+	return part->curve != NULL ? part->curve : part->unmeasured->sources[0];
 }
 
 #endif

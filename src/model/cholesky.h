@@ -5,7 +5,7 @@
 #ifndef MODEL_CHOLESKY_H
 #define MODEL_CHOLESKY_H
 
-#define MAX_EQUATIONS 32
+#define MAX_EQUATIONS 24
 
 typedef double Matrix[MAX_EQUATIONS][MAX_EQUATIONS];
 

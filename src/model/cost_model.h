@@ -9,9 +9,10 @@
 #include "model/axis.h"
 #include "model/surface.h"
 
-#define MAX_PARAMETERS 16
-#define MAX_WORK 10
-#define MAX_TRAITS 8
+#define MAX_PARAMETERS 20
+#define MAX_WORK 12
+#define MAX_TRAITS 10
+#define MAX_LIKENESSES 4
 
 /* A positive number that the fit finds. */
 typedef struct Parameter
@@ -20,6 +21,17 @@ typedef struct Parameter
 	double range;	/* the factor by which it may differ from that */
 } Parameter;
 
+/* One way in which shapes can be alike, and so depart from the fit alike. */
+typedef struct Likeness
+{
+	double weight; /* the covariance that it gives at no distance */
+	double range;  /* the distance at which that is halved */
+} Likeness;
+
+/* Every cost model has these two, and may add more. */
+#define LIKENESS_OVERALL 0 /* counts every trait */
+#define LIKENESS_MODEL 1   /* leaves out how the layer is split between GPUs */
+
 struct CostModel
 {
 	int nsizes;
@@ -27,7 +39,13 @@ struct CostModel
 
 	/* The shape is two sizes that are measured on a grid, not a list of models. */
 	bool gridded;
+	
+	/*
+	 * How latency goes from one token count to the next.  Either may be NULL, for a straight line.
+	 * "bend" sees both ends, and gives from -1, for a late rise, to 1, for an early one.
+	 */
 	AxisScale token_scale;
+	double (*bend)(const Knot *tokens, const double *latency);
 
 	/* What a call has to do, and how long that takes.  The time is positive for any sizes. */
 	void (*work)(double tokens, const double *shape, bool gated, double *work);
@@ -35,9 +53,24 @@ struct CostModel
 	int nparameters;
 	Parameter parameters[MAX_PARAMETERS];
 
-	/* Coordinates in which shapes that lie close depart from the model alike. */
+	/*
+	 * Traits are the coordinates of a shape.  The distance for a likeness is Euclidean, with each
+	 * trait's squared difference counted this many times.
+	 */
 	void (*traits)(const double *shape, double *traits);
 	int ntraits;
+	double counts_in[MAX_TRAITS][MAX_LIKENESSES];
+	int nlikenesses;
+	Likeness likenesses[MAX_LIKENESSES];
 };
+
+/* The share of its time that memory traffic still takes, given that a small set stays in cache. */
+static inline double
+cache_discount(double elements, double cache_size, double gain)
+{
+	double filled = elements * elements / (cache_size * cache_size);
+
+	return (1 + filled * filled + gain * filled * filled) / ((1 + gain) * (1 + filled * filled));
+}
 
 #endif

@@ -225,7 +225,7 @@ shared_axis(Builder *builder, int count)
 
 	for (int i = 0; i < count; i++)
 		hash += (uint64_t) (int64_t) tokens[i];
-	slot = &builder->axes[(hash * UINT64_C(0x9E3779B97F4A7C15) >> 32) % SHARED_AXES];
+	slot = &builder->axes[scramble(hash) % SHARED_AXES];
 	same = *slot != NULL && (*slot)->count == count;
 	for (int i = 0; same && i < count; i++)
 		same = (*slot)->knots[i].value == tokens[i];

@@ -17,17 +17,25 @@ typedef struct Origin
 	int32_t repeats;
 } Origin;
 
+/* Side by side, since an interpolation reads both. */
+typedef struct Smoothed
+{
+	double measured;
+	double smoothed;
+} Smoothed;
+
 typedef struct Curve
 {
 	double shape[MAX_SHAPE];
 	Axis *tokens;
 	double *latency;
-	const double *smoothed;	 /* made when first needed, by smoothing.c */
+	const Smoothed *smoothed;	 /* made when first needed, by smoothing.c */
 	struct Profile *profile; /* the same, by profile.c */
 	Origin *origins;		 /* NULL if each point is one row of "kernel" */
 	int32_t kernel;			 /* that of the last point */
 	bool gated;
 	bool real; /* long enough to show how latency grows */
+ bool spanning; /* real, and as long as most that are; set with the atlas */
 } Curve;
 
 typedef struct Curves
@@ -45,5 +53,22 @@ extern Origin curve_origin(const Curve *curve, int point);
 
 /* The point whose token count is nearest, by ratio. */
 extern int curve_nearest_point(const Curve *curve, double tokens);
+
+/* Exact at 0, and where both ends are the same. */
+static inline double
+mix(double from, double to, double fraction)
+{
+	return from + fraction * (to - from);
+}
+
+/* At a token count that the curve covers, given also on the scale of its axis. */
+static inline double
+curve_latency(const Curve *curve, double tokens, double position)
+{
+	int knot = axis_locate(curve->tokens, tokens);
+	double fraction = axis_fraction(curve->tokens, knot, position);
+
+	return mix(curve->latency[knot], curve->latency[knot + (fraction > 0)], fraction);
+}
 
 #endif

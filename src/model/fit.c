@@ -9,15 +9,26 @@
 
 #include "model/cholesky.h"
 
+/* More of either changes no held-out error by a tenth of a point. */
 #define SAMPLE_POINTS 1500
 #define MAX_STEPS 16
-#define MAX_RETRIES 6
-#define ROBUST_SCALE 0.1
+
+/* Tuned on held-out sizes past the edge. */
+#define BASE_WEIGHT 0.25
+#define TOKENS_WEIGHT 7.5
+#define SHAPE_WEIGHT 4.0
+#define ROBUST_SCALE 0.15
 #define PRIOR_WEIGHT 0.01
-#define LARGEST_MOVE 1.5
+#define LARGEST_DRIFT 0.3
+
+/* The drift is shrunk as if this many more curves had shown none. */
+#define DRIFT_PRIOR_CURVES 2
+
+/* The usual safeguards of the method.  Moves and differences are in the logarithm. */
 #define FIRST_DAMPING 0.01
+#define MAX_RETRIES 6
+#define LARGEST_MOVE 1.5
 #define DIFFERENCE 1e-4
-#define EDGE_WEIGHT 0.0
 
 typedef struct Sample
 {
@@ -39,18 +50,30 @@ typedef struct Problem
 	int nsamples;
 } Problem;
 
-/* One point from each of equal runs, at an offset that cannot fall in step with the grid. */
+/* The fit serves mostly past the largest sizes, so the points near them count most. */
+static double
+weight_of(const CostModel *model, const Curve *curve, double tokens, const double *largest)
+{
+	double weight = BASE_WEIGHT + TOKENS_WEIGHT * tokens / curve->tokens->last;
+
+	for (int i = 0; model->gridded && i < model->nsizes - 1; i++)
+		weight += SHAPE_WEIGHT * curve->shape[i] / largest[i];
+	return weight;
+}
+
 static void
 draw_samples(Problem *problem, const Curves *curves)
 {
-	double run = (double) curves->npoints / problem->nsamples;
 	Curve *const *curve = curves->sorted;
+	double largest[MAX_SHAPE] = {0};
 	size_t passed = 0;
 
+	for (size_t i = 0; i < curves->count; i++)
+		for (int j = 0; j < MAX_SHAPE; j++)
+			largest[j] = greater(largest[j], curve[i]->shape[j]);
 	for (int i = 0; i < problem->nsamples; i++)
 	{
-		double offset = (double) ((uint32_t) i * UINT32_C(0x9E3779B9) >> 8) / 0x1p24;
-		size_t point = (size_t) ((i + offset) * run);
+		size_t point = spread_evenly((size_t) i, (size_t) problem->nsamples, curves->npoints);
 		Sample *sample = &problem->samples[i];
 		double tokens;
 
@@ -59,7 +82,7 @@ draw_samples(Problem *problem, const Curves *curves)
 		tokens = (*curve)->tokens->knots[point - passed].value;
 		problem->model->work(tokens, (*curve)->shape, (*curve)->gated, sample->work);
 		sample->log_latency = log((*curve)->latency[point - passed]);
-		sample->weight = 1 + EDGE_WEIGHT * sqrt(tokens / (*curve)->tokens->last);
+		sample->weight = weight_of(problem->model, *curve, tokens, largest);
 	}
 }
 
@@ -210,6 +233,37 @@ minimise(const Problem *problem, const ModelHost *host)
 	return guess;
 }
 
+double
+fit_residual(const Fit *fit, const Curve *curve, int point)
+{
+	return log(curve->latency[point]) -
+		   log(fit_time(fit, curve->tokens->knots[point].value, curve->shape, curve->gated));
+}
+
+/* What the fit still misses where the curves end, it will go on missing past them. */
+static double
+closing_drift(const Fit *fit, const Curves *curves)
+{
+	double sum = 0;
+	double count = DRIFT_PRIOR_CURVES;
+
+	for (size_t i = 0; i < curves->count; i++)
+	{
+		const Curve *curve = curves->sorted[i];
+		const Axis *tokens = curve->tokens;
+		int from;
+
+		if (!curve->real)
+			continue;
+		from = axis_locate(tokens, tokens->last / 2);
+		sum += within((fit_residual(fit, curve, tokens->count - 1) - fit_residual(fit, curve, from)) /
+						  log2(tokens->last / tokens->knots[from].value),
+					  LARGEST_DRIFT);
+		count++;
+	}
+	return sum / count;
+}
+
 void
 fit_curves(Fit *fit, const ModelHost *host, const CostModel *model, const Curves *curves)
 {
@@ -221,5 +275,6 @@ fit_curves(Fit *fit, const ModelHost *host, const CostModel *model, const Curves
 	best = minimise(&problem, host);
 	host->release(problem.samples);
 	parameters_of(model, &best, fit->parameters);
-	fit->model = model;
+	fit->log_scale = best.logs[model->nparameters]; fit->model = model;
+fit->drift = closing_drift(fit, curves);
 }

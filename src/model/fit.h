@@ -13,7 +13,9 @@
 typedef struct Fit
 {
 	const CostModel *model;
-	double parameters[MAX_PARAMETERS];
+	double parameters[MAX_PARAMETERS]; 
+double log_scale; /* from the unit of fit_time to that of the latencies */
+double drift; /* mean rise of the residual over the last octave of the curves */
 } Fit;
 
 extern void fit_curves(Fit *fit, const ModelHost *host, const CostModel *model,
@@ -28,5 +30,8 @@ fit_time(const Fit *fit, double tokens, const double *shape, bool gated)
 	fit->model->work(tokens, shape, gated, work);
 	return fit->model->time(fit->parameters, work);
 }
+
+/* The logarithm of a point's latency over fit_time. */
+extern double fit_residual(const Fit *fit, const Curve *curve, int point);
 
 #endif

@@ -6,32 +6,39 @@
 
 #include "model/cost_model.h"
 
-/* How far a part-filled tile of tokens goes towards the cost of a full one. */
+/* How far a part-filled tile of tokens goes towards the cost of a full one.  Tuned on held-out m. */
 #define TILE_SHARE 0.6
 
 enum
 {
+	WORK_TOKENS,
 	WORK_PRODUCTS,
 	WORK_WEIGHT,
 	WORK_INPUT,
 	WORK_OUTPUT,
-	WORK_DEPTH
+	WORK_DEPTH,
+	WORK_SPLIT_DEPTH
 };
 
 enum
 {
 	LAUNCH,
+	PER_TOKEN,
 	PER_PRODUCT,
+	IDLE_TOKENS, /* the unfilled part of a tile, which is computed all the same */
 	PER_WEIGHT,
 	PER_INPUT,
 	PER_OUTPUT,
+	CACHE_SIZE,
+	CACHE_GAIN,
 	PER_DEPTH,
-	PER_INPUT_PASS,
+	PER_SPLIT_DEPTH,
+	PER_INPUT_PASS, /* quantising, and writing out: these do not overlap the product */
 	PER_OUTPUT_PASS,
 	NPARAMETERS
 };
 
-/* Kernels work on tiles of tokens, so latency is a staircase in m. */
+/* Kernels work on tiles of 16 to 128 tokens, so latency is a staircase in m. */
 static double
 gemm_token_scale(double m)
 {
@@ -49,32 +56,41 @@ gemm_work(double m, const double *shape, bool gated, double *work)
 	double k = shape[1];
 
 	(void) gated;
+	work[WORK_TOKENS] = m;
 	work[WORK_PRODUCTS] = m * n * k;
 	work[WORK_WEIGHT] = n * k;
 	work[WORK_INPUT] = m * k;
 	work[WORK_OUTPUT] = m * n;
 	work[WORK_DEPTH] = k;
+	/* A long sum is split between blocks and then joined, at best in the square root of its time. */
+	work[WORK_SPLIT_DEPTH] = sqrt(k);
 }
 
 static double
 gemm_time(const double *p, const double *work)
 {
-	double compute = p[PER_PRODUCT] * work[WORK_PRODUCTS];
-	double memory = p[PER_WEIGHT] * work[WORK_WEIGHT] + p[PER_INPUT] * work[WORK_INPUT] +
-					p[PER_OUTPUT] * work[WORK_OUTPUT];
+	double weight = work[WORK_WEIGHT];
+	double input = work[WORK_INPUT];
+	double output = work[WORK_OUTPUT];
+	double compute = p[PER_PRODUCT] * (work[WORK_PRODUCTS] + p[IDLE_TOKENS] * weight);
+	double memory = (p[PER_WEIGHT] * weight + p[PER_INPUT] * input + p[PER_OUTPUT] * output) *
+					cache_discount(weight + input + output, p[CACHE_SIZE], p[CACHE_GAIN]);
 	double serial = p[PER_DEPTH] * work[WORK_DEPTH];
 
-	return p[LAUNCH] + sqrt(compute * compute + memory * memory + serial * serial) +
-		   p[PER_INPUT_PASS] * work[WORK_INPUT] + p[PER_OUTPUT_PASS] * work[WORK_OUTPUT];
+	return p[LAUNCH] + p[PER_TOKEN] * work[WORK_TOKENS] +
+		   sqrt(compute * compute + memory * memory + serial * serial) +
+		   p[PER_SPLIT_DEPTH] * work[WORK_SPLIT_DEPTH] + p[PER_INPUT_PASS] * input +
+		   p[PER_OUTPUT_PASS] * output;
 }
 
 static void
 gemm_traits(const double *shape, double *traits)
 {
-	traits[0] = 0.5 * log(shape[0]);
-	traits[1] = 0.5 * log(shape[1]);
+	traits[0] = log(shape[0]);
+	traits[1] = log(shape[1]);
 }
 
+/* Typical values are those of a data-centre GPU at 16 bits, in milliseconds and elements. */
 const CostModel gemm_cost_model = {
 	.nsizes = 3,
 	.size_names = {"m", "n", "k"},
@@ -86,14 +102,22 @@ const CostModel gemm_cost_model = {
 	.parameters =
 		{
 			[LAUNCH] = {4e-3, 1e4},
+			[PER_TOKEN] = {1e-6, 1e4},
 			[PER_PRODUCT] = {5e-12, 1e4},
+			[IDLE_TOKENS] = {32, 30},
 			[PER_WEIGHT] = {8e-10, 1e4},
 			[PER_INPUT] = {5e-10, 1e4},
 			[PER_OUTPUT] = {5e-10, 1e4},
+			[CACHE_SIZE] = {1e7, 30},
+			[CACHE_GAIN] = {0.5, 30},
 			[PER_DEPTH] = {1e-6, 1e4},
+			[PER_SPLIT_DEPTH] = {1e-5, 1e4},
 			[PER_INPUT_PASS] = {3e-10, 1e4},
 			[PER_OUTPUT_PASS] = {3e-10, 1e4},
 		},
 	.traits = gemm_traits,
 	.ntraits = 2,
+	.counts_in = {{0.25, 0.25}, {0.25, 0.25}},
+	.nlikenesses = 2,
+	.likenesses = {{1, 1}, {0.3, 0.3}},
 };

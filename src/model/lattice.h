@@ -64,6 +64,19 @@ lattice_cell(const Lattice *lattice, const double *shape, Cell *cell)
 	cell->corners[3] = lattice_node(lattice, cell->upper[0], cell->upper[1]);
 }
 
+/* The token counts of a cell whose corners were all measured at the same ones, or else NULL. */
+static inline const Axis *
+cell_shared_tokens(const Cell *cell)
+{
+	Curve *const *corners = cell->corners;
+
+	if (corners[0] == NULL || corners[1] == NULL || corners[2] == NULL || corners[3] == NULL ||
+		corners[0]->tokens != corners[1]->tokens || corners[0]->tokens != corners[2]->tokens ||
+		corners[0]->tokens != corners[3]->tokens)
+		return NULL;
+	return corners[0]->tokens;
+}
+
 static inline double
 cell_weight(const Cell *cell, int corner)
 {

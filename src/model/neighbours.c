@@ -1,144 +1,148 @@
 /*
  * neighbours.c
- *		Finds the curves nearest to a shape and weighs them by ordinary kriging, which shares one
+ *		Finds the curves most like a shape and weighs them by ordinary kriging, which shares one
  *		vote among curves that are alike and gives all of it to a curve of the very same shape.
  */
 #include "model/neighbours.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 #include "model/cholesky.h"
 
-#define OWN_VARIANCE 0.03
-#define OWN_RANGE 0.01
+/* Tuned on held-out layouts and models.  Covariances are relative to that of overall likeness. */
+#define SAME_KERNEL_COVARIANCE 1.0
+#define XA1 0.3
+#define XA2 0.3
+#define XA3 0.3
+#define XR0 1.0
+#define XR1 0.3
+#define XR2 0.3
+#define XR3 0.3
+#define CURVE_NOISE 0.03
+#define MISFIT_NOISE 0.03
 
-static int
-compare_doubles(const void *a, const void *b)
-{
-	return (*(const double *) a > *(const double *) b) -
-		   (*(const double *) a < *(const double *) b);
-}
+/* A neighbour's noise fades within this distance of it, so that there is no jump beside it. */
+#define NOISE_FADE_DISTANCE 0.02
 
-/* The median, over the real curves, of the first or the last token count. */
-static double
-typical_end(const Atlas *atlas, const ModelHost *host, bool last)
-{
-	double *ends = host->alloc(host->arena, atlas->nreal * sizeof(double));
-	size_t count = 0;
-	double median;
+/* Shapes this close differ by rounding alone. */
+#define SAME_DISTANCE 1e-4
 
-	for (const Site *site = atlas->sites; site < atlas->sites + atlas->count; site++)
-		if (site->curve->real)
-			ends[count++] = last ? site->curve->tokens->last : site->curve->tokens->first;
-	qsort(ends, count, sizeof(double), compare_doubles);
-	median = ends[(count - last) / 2];
-	host->release(ends);
-	return median;
-}
-
-void
-atlas_build(Atlas *atlas, Pool *pool, const CostModel *model, const Curves *curves)
-{
-	Atlas built = {model, pool_zeroed(pool, curves->count * sizeof(Site)), curves->count, 0, 0};
-
-	for (size_t i = 0; i < built.count; i++)
-	{
-		Curve *curve = curves->sorted[i];
-
-		pool->host->poll();
-		built.sites[i].curve = curve;
-		model->traits(curve->shape, built.sites[i].traits);
-		built.nreal += curve->real;
-		built.most_tokens = fmax(built.most_tokens, curve->tokens->last);
-	}
-	if (built.nreal > 0)
-	{
-		double first = typical_end(&built, pool->host, false);
-		double last = typical_end(&built, pool->host, true);
-
-		for (Site *site = built.sites; site < built.sites + built.count; site++)
-			site->spanning = site->curve->real && site->curve->tokens->first <= first &&
-							 site->curve->tokens->last >= last;
-	}
-	*atlas = built;
-}
-
-static double
-squared_distance(const double *a, const double *b)
-{
-	double sum = 0;
-
-	for (int i = 0; i < MAX_TRAITS; i++)
-		sum += (a[i] - b[i]) * (a[i] - b[i]);
-	return sum;
-}
-
-double
-atlas_distance(const Atlas *atlas, const double *shape)
-{
-	double traits[MAX_TRAITS] = {0};
-	double least = INFINITY;
-
-	atlas->model->traits(shape, traits);
-	for (const Site *site = atlas->sites; site < atlas->sites + atlas->count; site++)
-		if (site->curve->real || atlas->nreal == 0)
-			least = fmin(least, squared_distance(traits, site->traits));
-	return sqrt(least);
-}
-
-static void
-keep_nearest(const Atlas *atlas, const double *traits, bool only_spanning, Neighbours *found)
-{
-	double distances[MAX_NEIGHBOURS];
-
-	found->count = 0;
-	for (const Site *site = atlas->sites; site < atlas->sites + atlas->count; site++)
-	{
-		double distance;
-		int place = found->count;
-
-		if (only_spanning && !site->spanning)
-			continue;
-		distance = squared_distance(traits, site->traits);
-		if (place < MAX_NEIGHBOURS)
-			found->count++;
-		else if (distance >= distances[--place])
-			continue;
-		for (; place > 0 && distances[place - 1] > distance; place--)
-		{
-			distances[place] = distances[place - 1];
-			found->sites[place] = found->sites[place - 1];
-		}
-		distances[place] = distance;
-		found->sites[place] = site;
-	}
-}
+/* The vote of a curve whose experts are not gated as asked: it counts only if all are so. */
+#define WRONG_GATING_VOTE 1e-9
 
 /* How alike two shapes depart from the cost model. */
 static double
-covariance(const double *a, const double *b)
+covariance(const CostModel *model, const double *distances)
 {
-	double distance = sqrt(squared_distance(a, b));
+	double sum = 0;
 
-	return exp(-distance) + OWN_VARIANCE * OWN_RANGE / (OWN_RANGE + distance);
+	for (int i = 0; i < model->nlikenesses; i++)
+		sum += (i==0?1:i==1?XA1:i==2?XA2:XA3) / (1 + distances[i] / (i==0?XR0:i==1?XR1:i==2?XR2:XR3));
+	return sum;
+}
+
+static double
+site_covariance(const CostModel *model, const Site *a, const Site *b, int32_t kernel_of_a)
+{
+	double distances[MAX_LIKENESSES];
+
+	site_distances(model, a, b, distances);
+	return covariance(model, distances) +
+		   SAME_KERNEL_COVARIANCE * (kernel_of_a == b->curve->kernel);
 }
 
 static void
-krige(const double *traits, Neighbours *neighbours)
+keep_if_among_best(Neighbours *found, double *scores, const Site *site, double score)
 {
+	int place = found->count;
+
+	if (place < MAX_NEIGHBOURS)
+		found->count++;
+	else if (score <= scores[--place])
+		return;
+	for (; place > 0 && scores[place - 1] < score; place--)
+	{
+		scores[place] = scores[place - 1];
+		found->sites[place] = found->sites[place - 1];
+	}
+	scores[place] = score;
+	found->sites[place] = site;
+}
+
+/* Frameworks choose a kernel by the model, so the curves of similar models vote on which runs. */
+static void
+survey(const Atlas *atlas, const Site *here, bool short_curves, Neighbours *found)
+{
+	double scores[MAX_NEIGHBOURS];
+	bool assumed_gated = found->gated;
+	double most_votes = 0;
+
+	memset(atlas->votes, 0, (size_t) atlas->nkernels * sizeof(double));
+	for (const Site *site = atlas->sites; site < atlas->sites + atlas->count; site++)
+	{
+		const Curve *curve = site->curve;
+		double distances[MAX_LIKENESSES];
+		double apart;
+		bool same_model;
+
+		if (!short_curves && !curve->spanning)
+			continue;
+		site_distances(atlas->model, here, site, distances);
+		keep_if_among_best(found, scores, site, covariance(atlas->model, distances));
+
+		apart = distances[LIKENESS_MODEL];
+		same_model = apart < SAME_DISTANCE;
+		found->known_model |= same_model;
+		atlas->votes[curve->kernel] +=
+			(same_model || curve->gated == assumed_gated ? 1 : WRONG_GATING_VOTE) /
+			((apart + SAME_DISTANCE) * (distances[LIKENESS_OVERALL] + SAME_DISTANCE));
+		if (atlas->votes[curve->kernel] > most_votes)
+		{
+			most_votes = atlas->votes[curve->kernel];
+			found->kernel = curve->kernel;
+			found->gated = curve->gated;
+		}
+	}
+	if (!found->known_model)
+		found->gated = assumed_gated;
+}
+
+static void
+fill_covariances(const CostModel *model, const Site *here, const Neighbours *neighbours,
+				 Matrix between)
+{
+	double distances[MAX_LIKENESSES];
+	double fade;
+
+	site_distances(model, here, neighbours->sites[0], distances);
+	fade = fmin(distances[LIKENESS_OVERALL] / NOISE_FADE_DISTANCE, 1);
+	for (int i = 0; i < neighbours->count; i++)
+	{
+		const Site *site = neighbours->sites[i];
+
+		for (int j = 0; j <= i; j++)
+			between[i][j] = site_covariance(model, site, neighbours->sites[j], site->curve->kernel);
+		between[i][i] += fade * (CURVE_NOISE + MISFIT_NOISE * site->misfit * site->misfit);
+	}
+}
+
+static void
+krige(const CostModel *model, const Site *here, Neighbours *neighbours)
+{
+	const double no_distances[MAX_LIKENESSES] = {0};
 	int count = neighbours->count;
 	Matrix between;
 	double towards[MAX_NEIGHBOURS];
 	double for_mean[MAX_NEIGHBOURS];
 	double unspent = 1;
 	double for_mean_total = 0;
+	double variance = covariance(model, no_distances) + SAME_KERNEL_COVARIANCE;
 
+	fill_covariances(model, here, neighbours, between);
 	for (int i = 0; i < count; i++)
 	{
-		for (int j = 0; j <= i; j++)
-			between[i][j] = covariance(neighbours->sites[i]->traits, neighbours->sites[j]->traits);
-		neighbours->weights[i] = towards[i] = covariance(traits, neighbours->sites[i]->traits);
+		towards[i] = site_covariance(model, here, neighbours->sites[i], neighbours->kernel);
+		neighbours->weights[i] = towards[i];
 		for_mean[i] = 1;
 	}
 	cholesky_factor(between, count);
@@ -149,22 +153,22 @@ krige(const double *traits, Neighbours *neighbours)
 		unspent -= neighbours->weights[i];
 		for_mean_total += for_mean[i];
 	}
-	neighbours->variance = covariance(traits, traits) + unspent / for_mean_total;
 	for (int i = 0; i < count; i++)
 	{
 		neighbours->weights[i] += for_mean[i] * unspent / for_mean_total;
-		neighbours->variance -= neighbours->weights[i] * towards[i];
+		variance -= neighbours->weights[i] * towards[i];
 	}
-	neighbours->variance = fmax(neighbours->variance, 0);
+	neighbours->variance = fmax(variance + unspent / for_mean_total, 0);
 }
 
 void
-neighbours_find(const Atlas *atlas, const double *shape, bool only_spanning, Neighbours *neighbours)
+neighbours_find(const Atlas *atlas, const double *shape, bool gated, bool short_curves,
+				Neighbours *neighbours)
 {
-	double traits[MAX_TRAITS] = {0};
+	Site here = site_of_shape(atlas->model, shape);
 
-	atlas->model->traits(shape, traits);
-	keep_nearest(atlas, traits, only_spanning, neighbours);
+	*neighbours = (Neighbours){.gated = gated};
+	survey(atlas, &here, short_curves, neighbours);
 	if (neighbours->count > 0)
-		krige(traits, neighbours);
+		krige(atlas->model, &here, neighbours);
 }

@@ -5,41 +5,27 @@
 #ifndef MODEL_NEIGHBOURS_H
 #define MODEL_NEIGHBOURS_H
 
-#include "model/curves.h"
+#include "model/atlas.h"
 
-#define MAX_NEIGHBOURS 16
-
-/* A curve's place among the others. */
-typedef struct Site
-{
-	double traits[MAX_TRAITS];
-	Curve *curve;
-	bool spanning; /* it covers the token counts that most real curves do */
-} Site;
-
-typedef struct Atlas
-{
-	const CostModel *model;
-	Site *sites;
-	size_t count;
-	size_t nreal;
-	double most_tokens;
-} Atlas;
+/* With 16 a layout's error is 0.2 points higher, and 32 gain little for twice the time. */
+#define MAX_NEIGHBOURS 24
 
 typedef struct Neighbours
 {
 	int count;
-	const Site *sites[MAX_NEIGHBOURS]; /* the nearest first */
+	const Site *sites[MAX_NEIGHBOURS]; /* the most alike first */
 	double weights[MAX_NEIGHBOURS];	   /* they sum to one, and some may be negative */
 	double variance;				   /* of the blend: zero at a measured shape */
+	int32_t kernel;					   /* the one that is likeliest to run this shape */
+	bool known_model;				   /* the shape is another layout of a measured model */
+	bool gated;
 } Neighbours;
 
-extern void atlas_build(Atlas *atlas, Pool *pool, const CostModel *model, const Curves *curves);
-
-/* To the nearest real curve, or the nearest of any kind if none is real. */
-extern double atlas_distance(const Atlas *atlas, const double *shape);
-
-extern void neighbours_find(const Atlas *atlas, const double *shape, bool only_spanning,
+/*
+ * "gated" is what to assume of a model that was never measured.  Without "short_curves", only
+ * those that span the usual token counts are taken, and there may be none.
+ */
+extern void neighbours_find(const Atlas *atlas, const double *shape, bool gated, bool short_curves,
 							Neighbours *neighbours);
 
 #endif

@@ -7,6 +7,9 @@
 
 #include <math.h>
 
+#include "model/neighbours.h"
+#include "model/tail.h"
+
 /* Room for profiles: some 8,000 unmeasured shapes, beside those of all measured curves. */
 #define MEMO_BYTES (4 << 20)
 #define MEMO_BYTES_PER_POINT 32
@@ -17,8 +20,7 @@
 /* Two knots to an octave, from one token to that many times the largest size. */
 #define MAX_ADDED_KNOTS 80
 
-#define TAIL_WINDOW 0.5
-#define TAIL_FADE 1.0
+
 
 void
 profiles_trim(Surface *surface)
@@ -108,83 +110,63 @@ forbid_fall(Profile *profile, int from)
 		profile->latency[i] = fmax(profile->latency[i], profile->latency[i - 1]);
 }
 
-/*
- * Fills in the residuals past one end of a curve, going from the end's own to the mean of those
- * near it, so that one noisy point does not set them.  On entry they hold the course to follow.
- */
+/* A curve that stops short follows the longer ones around it, if there are any. */
 static void
-carry_on(const Axis *tokens, const double *course, int end, int other_end, int direction,
-		 double *residual)
+chart_course(Surface *surface, const Extension *extension)
 {
-	double at_end = residual[end] - course[end];
-	double sum = 0;
-	double total = 0;
+	const Curve *curve = extension->curve;
+	Neighbours longer = {0};
 
-	for (int i = end; i != other_end - direction; i -= direction)
-	{
-		double octaves = fabs(log2(tokens->knots[i].value / tokens->knots[end].value));
-		double weight = exp(-octaves / TAIL_WINDOW);
-
-		sum += weight * (residual[i] - course[i]);
-		total += weight;
-	}
-	for (int i = end + direction; i >= 0 && i < tokens->count; i += direction)
-	{
-		double octaves = fabs(log2(tokens->knots[i].value / tokens->knots[end].value));
-
-		residual[i] = course[i] + mix(sum / total, at_end, exp(-octaves / TAIL_FADE));
-	}
+	if (!curve->spanning && surface->atlas.nreal > 0)
+		neighbours_find(&surface->atlas, curve->shape, curve->gated, false, &longer);
+	blend_residuals(surface, &longer, extension->tokens, extension->course);
+	if (longer.count == 0 && curve->real)
+		tail_chart_course(surface, extension);
 }
 
-/* A curve that stops short follows the longer ones around it.  Others follow the model alone. */
-static void
-chart_course(Surface *surface, const Curve *curve, const Axis *tokens, double *course)
+static double *
+new_values(Surface *surface, const Axis *tokens)
 {
-	Neighbours longer;
+	return pool_alloc(&surface->memo, (size_t) tokens->count * sizeof(double));
+}
 
-	neighbours_find(surface_atlas(surface), curve->shape, true, &longer);
-	if (longer.count > 0 && longer.sites[0]->curve == curve)
-		longer.count = 0;
-	blend_residuals(surface, &longer, tokens, course);
+static Profile *
+extend_curve(Surface *surface, Curve *curve)
+{
+	const Fit *fit = surface_fit(surface);
+	const Axis *tokens = extended_axis(surface, curve->tokens);
+	int first = axis_locate(tokens, curve->tokens->first);
+	int last = first + curve->tokens->count - 1;
+	Profile *profile = new_profile(surface, tokens);
+	double *log_time = profile->latency; /* until the latencies take its place */
+	Extension extension = {curve, tokens, first, last, log_time, new_values(surface, tokens),
+						   new_values(surface, tokens)};
+
+	for (int i = 0; i < tokens->count; i++)
+		log_time[i] = log(fit_time(fit, tokens->knots[i].value, curve->shape, curve->gated));
+	for (int i = first; i <= last; i++)
+		extension.residual[i] = log(curve->latency[i - first]) - log_time[i];
+	chart_course(surface, &extension);
+	tail_follow_course(surface, &extension);
+
+	profile->residual = extension.residual;
+	for (int i = 0; i < tokens->count; i++)
+		profile->latency[i] = i >= first && i <= last
+								  ? curve->latency[i - first]
+								  : finite_positive(exp(log_time[i] + extension.residual[i]));
+	forbid_fall(profile, last);
+	return profile;
 }
 
 const Profile *
 profile_of_curve(Surface *surface, Curve *curve)
 {
-	const Fit *fit;
-	const Axis *tokens;
-	Profile *profile;
-	double *course;
-	int first;
-	int last;
-
-	if (curve->profile != NULL)
-		return curve->profile;
-	surface->host.poll();
-	fit = surface_fit(surface);
-	tokens = extended_axis(surface, curve->tokens);
-	first = axis_locate(tokens, curve->tokens->first);
-	last = first + curve->tokens->count - 1;
-	profile = new_profile(surface, tokens);
-	profile->residual = pool_alloc(&surface->memo, (size_t) tokens->count * sizeof(double));
-	course = pool_alloc(&surface->memo, (size_t) tokens->count * sizeof(double));
-	chart_course(surface, curve, tokens, course);
-
-	for (int i = 0; i < tokens->count; i++)
-		profile->latency[i] =
-			log(fit_time(fit, tokens->knots[i].value, curve->shape, curve->gated));
-	for (int i = first; i <= last; i++)
-		profile->residual[i] = log(curve->latency[i - first]) - profile->latency[i];
-	carry_on(tokens, course, first, last, -1, profile->residual);
-	carry_on(tokens, course, last, first, 1, profile->residual);
-	for (int i = 0; i < tokens->count; i++)
-		profile->latency[i] =
-			i >= first && i <= last
-				? curve->latency[i - first]
-				: finite_positive(exp(profile->latency[i] + profile->residual[i]));
-	forbid_fall(profile, last);
-	curve->profile = profile;
-	return profile;
+	if (curve->profile == NULL)
+	{
+		surface->host.poll();
+		curve->profile = extend_curve(surface, curve);
+	}
+	return curve->profile;
 }
 
 Unmeasured *
@@ -244,9 +226,26 @@ transfer(Surface *surface, const double *shape, const Neighbours *neighbours)
 	for (int i = 0; i < tokens->count; i++)
 		profile->latency[i] =
 			finite_positive(exp(profile->latency[i]) *
-							fit_time(fit, tokens->knots[i].value, shape, surface->transfer_gated));
+							fit_time(fit, tokens->knots[i].value, shape, neighbours->gated));
 	forbid_fall(profile, axis_locate(tokens, nearest->last));
 	return profile;
+}
+
+static void
+keep_sources(Unmeasured *entry, const Neighbours *neighbours)
+{
+	entry->nneighbours = neighbours->count;
+	for (int place = 0; place < NAMED_SOURCES; place++)
+	{
+		entry->weights[place] = -INFINITY;
+		for (int i = 0; i < neighbours->count; i++)
+			if (neighbours->weights[i] > entry->weights[place] &&
+				(place == 0 || neighbours->sites[i]->curve != entry->sources[place - 1]))
+			{
+				entry->sources[place] = neighbours->sites[i]->curve;
+				entry->weights[place] = neighbours->weights[i];
+			}
+	}
 }
 
 const Unmeasured *
@@ -254,16 +253,15 @@ profile_of_shape(Surface *surface, const double *shape)
 {
 	Unmeasured *entry = unmeasured_shape(surface, shape);
 	Neighbours neighbours;
-	int heaviest = 0;
+	
 
 	if (entry->profile != NULL)
 		return entry;
 	surface->host.poll();
-	neighbours_find(surface_atlas(surface), shape, false, &neighbours);
-	for (int i = 1; i < neighbours.count; i++)
-		if (neighbours.weights[i] > neighbours.weights[heaviest])
-			heaviest = i;
-	entry->source = neighbours.sites[heaviest]->curve;
+	surface_fit(surface);
+neighbours_find(&surface->atlas, shape, surface->transfer_gated, true, &neighbours);
+keep_sources(entry, &neighbours);
+entry->known_model = neighbours.known_model;
 	entry->variance = neighbours.variance;
 	if (surface->model->gridded)
 		find_surrounded(&surface->curves, entry);
@@ -286,7 +284,5 @@ profile_latency(const Surface *surface, const Profile *profile, double tokens)
 		return latency[knot] + (latency[knot] - latency[knot - 1]) *
 								   ((tokens - axis->last) * axis->knots[knot - 1].inverse_gap);
 	}
-	knot = axis_locate(axis, tokens);
-	return latency[knot] + (latency[knot + 1] - latency[knot]) *
-							   axis_fraction(axis, knot, token_position(surface, tokens));
+	return latency_in_gap(surface, axis, latency, axis_locate(axis, tokens), tokens);
 }

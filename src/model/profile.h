@@ -15,6 +15,8 @@ typedef struct Profile
 	double latency[];
 } Profile;
 
+#define NAMED_SOURCES 2
+
 /* What is remembered of a shape that has no curve. */
 typedef struct Unmeasured
 {
@@ -23,7 +25,10 @@ typedef struct Unmeasured
 	double support; /* zero until it is known */
 
 	/* These come with the profile. */
-	const Curve *source; /* the neighbour with most weight */
+	const Curve *sources[NAMED_SOURCES]; /* the neighbours with most weight */
+double weights[NAMED_SOURCES];
+int nneighbours;
+bool known_model;
 	double variance;
 	double surrounded_from; /* the token counts at which measured points lie on every side */
 	double surrounded_to;

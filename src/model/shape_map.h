@@ -6,6 +6,7 @@
 #define MODEL_SHAPE_MAP_H
 
 #include "model/axis.h"
+#include "model/sampling.h"
 #include "model/surface.h"
 
 /* A shape is every size but tokens. */
@@ -31,7 +32,7 @@ shape_map_slot(const ShapeMap *map, const double *shape)
 	/* The high half of a double holds nearly all that tells sizes apart. */
 	for (int i = 0; i < map->width; i++)
 		hash = (hash + (bits_of(shape[i]) >> 32 | bits_of(shape[i]) << 32)) *
-			   UINT64_C(0x9E3779B97F4A7C15);
+			   GOLDEN_MULTIPLIER;
 	return (size_t) (hash >> map->shift);
 }
 

@@ -8,9 +8,9 @@
 
 #include <float.h>
 
-#include "model/fit.h"
+#include "model/atlas.h"
 #include "model/lattice.h"
-#include "model/neighbours.h"
+
 
 struct Surface
 {
@@ -18,11 +18,12 @@ struct Surface
 	Lattice lattice;
 	Curves curves;
 	const bool *gated;
+int nkernels;
 	bool transfer_gated;
 
 	Fit fit;	 /* its model is NULL until it is made */
 	Atlas atlas; /* the same */
-	struct Calibration *calibration;
+	double *doubt_scales; /* belongs to calibration.c */
 
 	/* Profiles, which are dropped when they take too much room, and come out the same again. */
 	Pool memo;
@@ -38,20 +39,27 @@ surface_can_fit(const Surface *surface)
 	return surface->curves.npoints >= LEAST_POINTS_TO_FIT;
 }
 
+static inline Atlas *
+surface_atlas(Surface *surface)
+{
+	if (surface->atlas.model == NULL)
+		atlas_build(&surface->atlas, &surface->pool, surface->model, &surface->curves,
+					surface->nkernels);
+	return &surface->atlas;
+}
+
+/* Once there is a fit, there is also an atlas with its misfits. */
 static inline const Fit *
 surface_fit(Surface *surface)
 {
 	if (surface->fit.model == NULL)
-		fit_curves(&surface->fit, &surface->host, surface->model, &surface->curves);
-	return &surface->fit;
-}
+	{
+		Atlas *atlas = surface_atlas(surface);
 
-static inline const Atlas *
-surface_atlas(Surface *surface)
-{
-	if (surface->atlas.model == NULL)
-		atlas_build(&surface->atlas, &surface->pool, surface->model, &surface->curves);
-	return &surface->atlas;
+		fit_curves(&surface->fit, &surface->host, surface->model, &surface->curves);
+		atlas_measure_misfits(atlas, &surface->fit);
+	}
+	return &surface->fit;
 }
 
 static inline double
@@ -60,17 +68,24 @@ token_position(const Surface *surface, double tokens)
 	return surface->model->token_scale != NULL ? surface->model->token_scale(tokens) : tokens;
 }
 
+/* Between one knot and the next, on a curve or profile that has no grid to smooth it. */
+static inline double
+latency_in_gap(const Surface *surface, const Axis *axis, const double *latency, int knot,
+			   double tokens)
+{
+	double fraction = axis_fraction(axis, knot, token_position(surface, tokens));
+
+	if (surface->model->bend != NULL)
+		fraction += fraction * (1 - fraction) *
+					surface->model->bend(&axis->knots[knot], &latency[knot]);
+	return mix(latency[knot], latency[knot + 1], fraction);
+}
+
 /* Stored latencies may lie at either end of what a double holds, and estimates may not pass it. */
 static inline double
 finite_positive(double latency)
 {
 	return latency > DBL_MAX ? DBL_MAX : latency > 0 ? latency : DBL_MIN * DBL_EPSILON;
-}
-
-static inline double
-mix(double from, double to, double fraction)
-{
-	return (1 - fraction) * from + fraction * to;
 }
 
 #endif

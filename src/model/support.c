@@ -4,6 +4,7 @@
  */
 #include <math.h>
 
+#include "model/neighbours.h"
 #include "model/profile.h"
 
 /*

@@ -1,11 +1,11 @@
 /*
  * surface.c
- *		Builds a surface and answers from it.
+ *		Builds a surface and answers from it.  Interpolation, which most calls need, has short cuts
+ *		that neither allocate nor take a logarithm; all else goes through a basis.
  */
-#include <math.h>
-#include <stdio.h>
-
-#include "model/basis.h"
+#include "model/calibration.h"
+#include "model/note.h"
+#include "model/smoothing.h"
 
 Surface *
 surface_build(const ModelHost *host, const SurfaceInput *input)
@@ -15,7 +15,7 @@ surface_build(const ModelHost *host, const SurfaceInput *input)
 	surface->host = *host;
 	surface->pool = surface->memo = POOL_OF(&surface->host);
 	surface->model = input->cost_model;
-	surface->gated = input->gated;
+	surface->gated = input->gated;surface->nkernels = input->nkernels;
 	surface->transfer_gated = input->transfer_gated;
 	curves_build(&surface->curves, &surface->pool, input);
 	if (surface->model->gridded)
@@ -23,8 +23,9 @@ surface_build(const ModelHost *host, const SurfaceInput *input)
 	return surface;
 }
 
-Method
-surface_latency(Surface *surface, const double *sizes, Method allow, double *latency)
+/* Kept apart, so that the two short cuts below need no large stack frame. */
+static __attribute__((noinline)) Method
+answer_from_basis(Surface *surface, const double *sizes, Method allow, double *latency)
 {
 	Basis basis;
 	Method method;
@@ -37,60 +38,113 @@ surface_latency(Surface *surface, const double *sizes, Method allow, double *lat
 	return method;
 }
 
+static inline Method
+deliver(Method method, Method allow, double value, double *latency)
+{
+	if (method <= allow)
+		*latency = finite_positive(value);
+	return method;
+}
+
+/* The short cut inside a whole cell of the lattice, whose corners have the same token counts. */
+static inline Method
+answer_on_lattice(Surface *surface, const double *sizes, Method allow, double *latency)
+{
+	const Axis *tokens;
+	Smoothed sum;
+	Cell cell;
+	int knot;
+	double fraction;
+	double away;
+
+	if (!lattice_covers(&surface->lattice, sizes + 1))
+		return answer_from_basis(surface, sizes, allow, latency);
+	lattice_cell(&surface->lattice, sizes + 1, &cell);
+	tokens = cell_shared_tokens(&cell);
+	if (tokens == NULL || !axis_covers(tokens, sizes[0]))
+		return answer_from_basis(surface, sizes, allow, latency);
+
+	knot = axis_locate(tokens, sizes[0]);
+	fraction = axis_fraction(tokens, knot, token_position(surface, sizes[0]));
+	away = remoteness(cell.fraction[0]) + remoteness(cell.fraction[1]) + remoteness(fraction);
+	if (away == 0 && sizes[0] == tokens->knots[knot].value)
+		return deliver(METHOD_MEASURED, allow, cell.corners[0]->latency[knot], latency);
+	sum = smoothed_mix(smoothed_mix(smoothed_at(surface, cell.corners[0], knot, fraction),
+									smoothed_at(surface, cell.corners[1], knot, fraction),
+									cell.fraction[1]),
+					   smoothed_mix(smoothed_at(surface, cell.corners[2], knot, fraction),
+									smoothed_at(surface, cell.corners[3], knot, fraction),
+									cell.fraction[1]),
+					   cell.fraction[0]);
+	return deliver(METHOD_INTERPOLATED, allow, smoothed_latency(sum, away), latency);
+}
+
+/* The short cut along a shape's own curve, where there is no lattice. */
+static inline Method
+answer_on_curve(Surface *surface, const double *sizes, Method allow, double *latency)
+{
+	const Curve *curve = shape_map_find(&surface->curves.by_shape, sizes + 1);
+	int knot;
+
+	if (curve == NULL || !axis_covers(curve->tokens, sizes[0]))
+		return answer_from_basis(surface, sizes, allow, latency);
+	knot = axis_locate(curve->tokens, sizes[0]);
+	if (sizes[0] == curve->tokens->knots[knot].value)
+		return deliver(METHOD_MEASURED, allow, curve->latency[knot], latency);
+	return deliver(METHOD_INTERPOLATED, allow,
+				   latency_in_gap(surface, curve->tokens, curve->latency, knot, sizes[0]), latency);
+}
+
+Method
+surface_latency(Surface *surface, const double *sizes, Method allow, double *latency)
+{
+	if (surface->lattice.nodes != NULL)
+		return answer_on_lattice(surface, sizes, allow, latency);
+	return answer_on_curve(surface, sizes, allow, latency);
+}
+
+/* Of the measurement that weighs most in the answer. */
+static Origin
+chief_origin(const Basis *basis, double tokens)
+{
+	const Part *heaviest = &basis->parts[0];
+
+	for (int i = 1; i < basis->count; i++)
+		if (basis->parts[i].weight > heaviest->weight)
+			heaviest = &basis->parts[i];
+	return curve_origin(part_source(heaviest), curve_nearest_point(part_source(heaviest), tokens));
+}
+
 void
 surface_estimate(Surface *surface, const double *sizes, Method allow, Estimate *result)
 {
+	Method method = surface_latency(surface, sizes, allow, &result->latency);
 	Basis basis;
-	const Curve *curve;
 	Origin origin;
+	double factor;
 
-	result->method = surface_latency(surface, sizes, allow, &result->latency);
-	result->note[0] = '\0';
-	if (result->method > allow || result->method == METHOD_NONE)
+	result->method = method <= allow ? method : METHOD_NONE;
+	if (method == METHOD_NONE)
 	{
-		snprintf(result->note, NOTE_SIZE, "%s",
-				 result->method == METHOD_NONE ? "too few points to estimate from"
-											   : "the answer needs a method that is not allowed");
-		result->method = METHOD_NONE;
+		note_too_thin(result->note, surface);
 		return;
 	}
 	basis_find(surface, sizes + 1, &basis);
-	curve = part_source(&basis.parts[0]);
-	origin = curve_origin(curve, curve_nearest_point(curve, sizes[0]));
+	if (method > allow)
+	{
+		note_not_allowed(result->note, surface, &basis, sizes, method);
+		return;
+	}
+	note_answer(result->note, surface, &basis, sizes, method);
+	origin = chief_origin(&basis, sizes[0]);
 	result->kernel = origin.kernel;
-	result->low = result->method == METHOD_MEASURED ? origin.least : result->latency / 1.2;
-	result->high = result->method == METHOD_MEASURED ? origin.greatest : result->latency * 1.2;
-}
-
-int32_t
-surface_max_tokens(Surface *surface, const double *sizes, Method allow, double budget)
-{
-	double point[MAX_SIZES];
-	double latency;
-	int64_t good = 0;
-	int64_t bad = 1;
-
-	memcpy(point, sizes, (size_t) surface->model->nsizes * sizeof(double));
-	for (; bad <= INT32_MAX; good = bad, bad += bad < 65536 ? 1 : bad)
+	if (method == METHOD_MEASURED)
 	{
-		Method method;
-
-		point[0] = (double) bad;
-		method = surface_latency(surface, point, allow, &latency);
-		if (method > allow || method == METHOD_NONE)
-			return bad == 1 ? -1 : (int32_t) good;
-		if (latency > budget)
-			break;
+		result->low = origin.least;
+		result->high = origin.greatest;
+		return;
 	}
-	while (bad - good > 1)
-	{
-		int64_t middle = (good + bad) / 2;
-
-		point[0] = (double) middle;
-		if (surface_latency(surface, point, allow, &latency) <= allow && latency <= budget)
-			good = middle;
-		else
-			bad = middle;
-	}
-	return (int32_t) good;
+	factor = exp(calibrated_error(surface, &basis, sizes));
+	result->low = finite_positive(result->latency / factor);
+	result->high = finite_positive(result->latency * factor);
 }

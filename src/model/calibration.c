@@ -1,0 +1,252 @@
+/*
+ * calibration.c
+ *		Rehearses each kind of question when it is first asked: hides points in that way, builds a
+ *		surface from the rest, and compares its errors on them with the doubt that it expected.
+ */
+#include "model/calibration.h"
+
+
+
+#include "model/doubt.h"
+#include "model/sampling.h"
+
+#define COVERAGE 0.9
+
+/* One in this many tokens, grid lines, layouts or models is hidden at a time. */
+#define HIDDEN_ONE_IN 4
+
+/* To rehearse extrapolation, sizes within this factor of the largest are hidden. */
+#define HIDDEN_SPAN 4
+
+/* These bound the time of a rehearsal, which surveys every curve for each shape it transfers. */
+#define MAX_TRIALS 1024
+#define TRIALS_PER_CURVE 8
+#define MAX_SURVEYED_SITES 200000
+#define MAX_REBUILT_POINTS 60000
+
+/* The public data's scale of one counts as this many of the surface's own trials. */
+#define PRIOR_TRIALS 24
+
+#define M_BT 1.0
+#define M_BS 1.0
+#define M_PT 1.0
+#define M_PS 1.0
+#define M_OL 1.0
+#define M_OM 1.0
+#define X_TRUST 1.0
+
+typedef struct Rehearsal
+{
+	Surface *surface;
+	Doubt doubt;
+	int round;		  /* which of the ways to choose what is hidden */
+	size_t *model_of; /* for each curve, a number that the layouts of a model share */
+	double ratios[MAX_TRIALS]; /* of error to doubt */
+	int ntrials;
+	Pool pool;
+} Rehearsal;
+
+static bool
+hides_inner_knot(const Rehearsal *rehearsal, const Axis *axis, int knot)
+{
+	return knot > 0 && knot < axis->count - 1 && knot % HIDDEN_ONE_IN == rehearsal->round;
+}
+
+static bool
+hides_outer_size(const Axis *axis, double size)
+{
+	return size > axis->first && size * HIDDEN_SPAN > axis->last;
+}
+
+static bool
+hides_curve(const Rehearsal *rehearsal, size_t number)
+{
+	const double *shape = rehearsal->surface->curves.sorted[number]->shape;
+	const Axis *const *axes = rehearsal->surface->lattice.axes;
+
+	switch (rehearsal->doubt)
+	{
+		case DOUBT_BETWEEN_SHAPES:
+			return hides_inner_knot(rehearsal, axes[0], axis_locate(axes[0], shape[0])) ||
+				   hides_inner_knot(rehearsal, axes[1], axis_locate(axes[1], shape[1]));
+		case DOUBT_PAST_SHAPES:
+			return hides_outer_size(axes[0], shape[0]) || hides_outer_size(axes[1], shape[1]);
+		case DOUBT_OTHER_LAYOUT:
+			return (int) (scramble(number) % HIDDEN_ONE_IN) == rehearsal->round;
+		case DOUBT_OTHER_MODEL:
+			return (int) (rehearsal->model_of[number] % HIDDEN_ONE_IN) == rehearsal->round;
+		default:
+			return false;
+	}
+}
+
+static bool
+hides_point(const Rehearsal *rehearsal, const Curve *curve, int point)
+{
+	if (rehearsal->doubt == DOUBT_BETWEEN_TOKENS)
+		return hides_inner_knot(rehearsal, curve->tokens, point);
+	return rehearsal->doubt == DOUBT_PAST_TOKENS &&
+		   hides_outer_size(curve->tokens, curve->tokens->knots[point].value);
+}
+
+/* Sorted by shape, the layouts of a model are next to each other. */
+static size_t *
+number_models(Surface *surface, Pool *pool)
+{
+	const Atlas *atlas = surface_atlas(surface);
+	size_t *model_of = pool_zeroed(pool, atlas->count * sizeof(size_t));
+
+	for (size_t i = 1; i < atlas->count; i++)
+	{
+		double distances[MAX_LIKENESSES];
+
+		site_distances(atlas->model, &atlas->sites[i - 1], &atlas->sites[i], distances);
+		model_of[i] = model_of[i - 1] + (distances[LIKENESS_MODEL] > 0);
+	}
+	return model_of;
+}
+
+static Measurement
+point_as_row(const Curve *curve, int point)
+{
+	Measurement row = {{(int32_t) curve->tokens->knots[point].value},
+					   curve_origin(curve, point).kernel,
+					   curve->latency[point]};
+
+	for (int i = 0; i < MAX_SHAPE; i++)
+		row.sizes[i + 1] = (int32_t) curve->shape[i];
+	return row;
+}
+
+/* Puts the points that are shown first and the hidden ones after, and counts those shown. */
+static size_t
+split_points(const Rehearsal *rehearsal, Measurement *rows)
+{
+	const Curves *curves = &rehearsal->surface->curves;
+	size_t nshown = 0;
+	size_t first_hidden = curves->npoints;
+
+	for (size_t i = 0; i < curves->count; i++)
+	{
+		const Curve *curve = curves->sorted[i];
+		bool whole = hides_curve(rehearsal, i);
+
+		rehearsal->surface->host.poll();
+		for (int point = 0; point < curve->tokens->count; point++)
+			rows[whole || hides_point(rehearsal, curve, point) ? --first_hidden : nshown++] =
+				point_as_row(curve, point);
+	}
+	return nshown;
+}
+
+static void
+try_point(Rehearsal *rehearsal, Surface *rest, const Measurement *row)
+{
+	double sizes[MAX_SIZES];
+	double doubts[NDOUBTS];
+	double total = 0;
+	Basis basis;
+
+	for (int i = 0; i < MAX_SIZES; i++)
+		sizes[i] = row->sizes[i];
+	if (!basis_find(rest, sizes + 1, &basis) || basis_method(rest, &basis, sizes[0]) == METHOD_NONE)
+		return;
+	doubts_of(rest, &basis, sizes, doubts);
+	for (int i = 0; i < NDOUBTS; i++)
+		total = hypot(total, doubts[i]);
+	if (doubts[rehearsal->doubt] > 0)
+		rehearsal->ratios[rehearsal->ntrials++] =
+			fabs(log(basis_latency(rest, &basis, sizes)) - log(row->latency)) / total;
+}
+
+/* Tries up to "ntrials" hidden points, in short runs that mostly share a curve. */
+static void
+try_points(Rehearsal *rehearsal, Surface *rest, const Measurement *hidden, size_t nhidden,
+		   size_t ntrials)
+{
+	size_t nruns = ntrials / TRIALS_PER_CURVE;
+	size_t stride = 1 + rest->curves.npoints / rest->curves.count / TRIALS_PER_CURVE;
+
+	if (nhidden <= ntrials)
+	{
+		for (size_t i = 0; i < nhidden; i++)
+			try_point(rehearsal, rest, &hidden[i]);
+		return;
+	}
+	for (size_t run = 0; run < nruns; run++)
+		for (size_t i = 0; i < TRIALS_PER_CURVE; i++)
+			try_point(rehearsal, rest,
+					  &hidden[(spread_evenly(run, nruns, nhidden) + i * stride) % nhidden]);
+}
+
+static void
+rehearse_round(Rehearsal *rehearsal, size_t ntrials)
+{
+	Surface *surface = rehearsal->surface;
+	size_t npoints = surface->curves.npoints;
+	ModelHost host = pool_as_host(&rehearsal->pool);
+	SurfaceInput input = {.cost_model = surface->model,
+						  .rows = pool_alloc(&rehearsal->pool, npoints * sizeof(Measurement)),
+						  .gated = surface->gated,
+						  .nkernels = surface->nkernels,
+						  .transfer_gated = surface->transfer_gated};
+	Surface *rest;
+
+	if (rehearsal->doubt == DOUBT_OTHER_MODEL)
+		rehearsal->model_of = number_models(surface, &rehearsal->pool);
+	input.nrows = split_points(rehearsal, input.rows);
+	if (input.nrows > 0 && input.nrows < npoints)
+	{
+		rest = surface_build(&host, &input);
+		/* A transfer owes little to the fit, and fitting anew for each round would be slow. */
+		if (rehearsal->doubt >= DOUBT_OTHER_LAYOUT && surface->curves.count > MAX_PARAMETERS)
+		{
+			rest->fit = *surface_fit(surface);
+			atlas_measure_misfits(surface_atlas(rest), &rest->fit);
+		}
+		try_points(rehearsal, rest, input.rows + input.nrows, npoints - input.nrows, ntrials);
+	}
+	pool_empty(&rehearsal->pool);
+}
+
+/* The factor by which this surface's errors differ from the doubt expected. */
+static double
+rehearse(Surface *surface, Doubt doubt)
+{
+	const double margins[NDOUBTS] = {M_BT, M_BS, M_PT, M_PS, M_OL, M_OM};
+	Rehearsal rehearsal = {.surface = surface, .doubt = doubt, .pool = POOL_OF(&surface->host)};
+	size_t nrounds = MAX_REBUILT_POINTS / surface->curves.npoints;
+	size_t ntrials = MAX_SURVEYED_SITES / surface->curves.count * TRIALS_PER_CURVE;
+	double seen;
+
+	if (nrounds < 1 || doubt == DOUBT_PAST_TOKENS || doubt == DOUBT_PAST_SHAPES)
+		nrounds = 1;
+	nrounds = nrounds < HIDDEN_ONE_IN ? nrounds : HIDDEN_ONE_IN;
+	ntrials = ntrials < MAX_TRIALS ? ntrials : MAX_TRIALS;
+	for (rehearsal.round = 0; rehearsal.round < (int) nrounds; rehearsal.round++)
+		rehearse_round(&rehearsal, ntrials / nrounds);
+	if (rehearsal.ntrials == 0)
+		return 1;
+	seen = margins[doubt] * quantile(rehearsal.ratios, (size_t) rehearsal.ntrials, COVERAGE);
+	return mix(1, seen, X_TRUST * rehearsal.ntrials / (rehearsal.ntrials + PRIOR_TRIALS));
+}
+
+double
+calibrated_error(Surface *surface, const Basis *basis, const double *sizes)
+{
+	double doubts[NDOUBTS];
+	double sum = 0;
+
+	doubts_of(surface, basis, sizes, doubts);
+	if (surface->doubt_scales == NULL)
+		surface->doubt_scales = pool_zeroed(&surface->pool, NDOUBTS * sizeof(double));
+	for (int i = 0; i < NDOUBTS; i++)
+	{
+		double *scale = &surface->doubt_scales[i];
+
+		if (doubts[i] > 0 && *scale == 0)
+			*scale = rehearse(surface, (Doubt) i);
+		sum += *scale * doubts[i] * *scale * doubts[i];
+	}
+	return sqrt(sum);
+}

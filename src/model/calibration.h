@@ -1,0 +1,13 @@
+/*
+ * calibration.h
+ *		The width of an answer's 90% interval, learned from the surface's own rows.
+ */
+#ifndef MODEL_CALIBRATION_H
+#define MODEL_CALIBRATION_H
+
+#include "model/basis.h"
+
+/* Half the width, in log latency.  The basis is not valid for a measured point. */
+extern double calibrated_error(Surface *surface, const Basis *basis, const double *sizes);
+
+#endif

@@ -1,0 +1,24 @@
+/*
+ * sampling.c
+ *		Quantiles, by sorting.
+ */
+#include "model/sampling.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static int
+compare_doubles(const void *left, const void *right)
+{
+	double a = *(const double *) left;
+	double b = *(const double *) right;
+
+	return (a > b) - (a < b);
+}
+
+double
+quantile(double *values, size_t count, double share)
+{
+	qsort(values, count, sizeof(double), compare_doubles);
+	return values[(size_t) ceil(share * (double) count) - 1];
+}
