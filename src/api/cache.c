@@ -8,6 +8,7 @@
 #include <limits.h>
 
 #include "utils/guc.h"
+#include "utils/lsyscache.h"
 #include "utils/memutils.h"
 
 #include "api/cache.h"
@@ -207,6 +208,22 @@ load(CacheEntry *entry)
 	charge(entry);
 }
 
+/*
+ * Callers count on a model to last for the visit, but an entry that was evicted is read again, and
+ * a policy need not let the same rows through twice.
+ */
+static void
+check_model_remains(CacheEntry *entry)
+{
+	if (entry->model != NULL)
+		entry->had_model = entry->source->visit;
+	else if (entry->had_model == entry->source->visit)
+		ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+				errmsg("visible rows of \"%s\" changed during the statement",
+					   get_rel_name(entry->source->table)),
+				errhint("Change what a row-level security policy depends on between statements."));
+}
+
 /* An error or a cancel unloads the entry, so that none is ever half built. */
 void
 cache_refresh(CacheEntry *entry)
@@ -226,5 +243,6 @@ cache_refresh(CacheEntry *entry)
 	}
 	PG_END_TRY();
 	entry->loading = false;
+	check_model_remains(entry);
 	entry->visit = entry->source->visit;
 }

@@ -36,6 +36,7 @@ struct CacheEntry
 	/* The rest is private to cache.c. */
 	CacheEntry *next; /* with the same lowest series */
 	bool loading;
+	uint64 had_model;	   /* the last visit in which it had one */
 	MemoryContext context; /* NULL unless loaded */
 	MemoryContext model_context;
 	ModelHost host;

@@ -39,6 +39,7 @@ on_relation_change(Datum arg, Oid relation)
 	definition_epoch++;
 }
 
+/* The owner of the database is a member of pg_database_owner, so that counts too. */
 static void
 on_role_change(Datum arg, int cache, uint32 hash)
 {
@@ -53,6 +54,7 @@ read_stamp_init(void)
 	CacheRegisterRelcacheCallback(on_relation_change, (Datum) 0);
 	CacheRegisterSyscacheCallback(AUTHOID, on_role_change, (Datum) 0);
 	CacheRegisterSyscacheCallback(AUTHMEMROLEMEM, on_role_change, (Datum) 0);
+	CacheRegisterSyscacheCallback(DATABASEOID, on_role_change, (Datum) 0);
 }
 
 /* The rows that this transaction has written to the table, or -1 if nobody is counting. */
@@ -71,13 +73,22 @@ count_own_writes(Relation table)
 /*
  * A statement that is still running, such as a DELETE whose RETURNING list calls a volatile
  * function, goes on writing rows that the snapshots of the queries inside it must see, though
- * those snapshots are all equal.  Such a statement has locked the table before they start.
+ * those snapshots are all equal.  Such a statement has locked the table before they start, unless
+ * the table is a partition, which is locked when the first row is routed to it.
  */
+static bool
+may_be_writing(Relation table, Snapshot snapshot)
+{
+	return snapshot->curcid != FirstCommandId &&
+		   (table->rd_rel->relispartition ||
+			CheckRelationLockedByMe(table, RowExclusiveLock, false));
+}
+
 void
 read_stamp_take(ReadStamp *stamp, Relation table)
 {
 	Snapshot snapshot = GetActiveSnapshot();
-	bool writing = CheckRelationLockedByMe(table, RowExclusiveLock, false);
+	bool writing = may_be_writing(table, snapshot);
 
 	*stamp = (ReadStamp){
 		.epoch = read_epoch,

@@ -11,12 +11,14 @@
 #include "access/xact.h"
 #include "access/xlog.h"
 #include "catalog/index.h"
+#include "catalog/pg_inherits.h"
 #include "storage/lmgr.h"
 #include "storage/predicate.h"
 #include "utils/acl.h"
 #include "utils/lsyscache.h"
 #include "utils/memutils.h"
 #include "utils/rls.h"
+#include "utils/syscache.h"
 
 #include "api/cache.h"
 #include "api/source.h"
@@ -95,7 +97,7 @@ source_trim_memo(Source *source)
 
 /*
  * Entries make way for each other at any time, but a source can go only when no call site is using
- * it.  This also rids the cache of dropped tables, and applies a lowered limit.
+ * it.  This also applies a lowered limit.
  */
 static void
 on_transaction_end(XactEvent event, void *arg)
@@ -141,6 +143,25 @@ source_handle_init(SourceHandle *handle, MemoryContext site_context)
 	MemoryContextRegisterResetCallback(site_context, &handle->on_site_end);
 }
 
+/* A drop has moved the epoch, so no handle still trusts its pointer to such a source. */
+static void
+destroy_dropped_sources(void)
+{
+	dlist_mutable_iter iter;
+
+	dlist_foreach_modify(iter, &shared_sources)
+	{
+		Source *source = dlist_container(Source, link, iter.cur);
+		Oid relation = OidIsValid(source->own_index) ? source->own_index : source->table;
+
+		if (!SearchSysCacheExists1(RELOID, ObjectIdGetDatum(relation)))
+		{
+			dlist_delete(&source->link);
+			source_destroy(source);
+		}
+	}
+}
+
 /* The list is kept in order of use, with the most recent last. */
 static Source *
 shared_source(Oid table, Oid own_index)
@@ -157,6 +178,7 @@ shared_source(Oid table, Oid own_index)
 			return source;
 		}
 	}
+	destroy_dropped_sources();
 	source = source_create(table, own_index);
 	dlist_push_tail(&shared_sources, &source->link);
 	return source;
@@ -197,6 +219,14 @@ index_is_usable(Relation index)
 								  TransactionXmin));
 }
 
+/* relhassubclass stays set after the last child has gone. */
+static bool
+has_children(Relation table)
+{
+	return table->rd_rel->relhassubclass &&
+		   find_inheritance_children(RelationGetRelid(table), NoLock) != NIL;
+}
+
 /*
  * Whether the caller may have every row in the index, and no other.  If not, a query either gives
  * the right rows or raises the usual error.
@@ -205,7 +235,7 @@ static bool
 may_read_index(const Source *source, Relation table)
 {
 	return OidIsValid(source->columns.index) && table->rd_tableam == GetHeapamTableAmRoutine() &&
-		   (!table->rd_rel->relhassubclass || OidIsValid(source->own_index)) &&
+		   (OidIsValid(source->own_index) || !has_children(table)) &&
 		   (table->rd_rel->relkind != RELKIND_MATVIEW || table->rd_rel->relispopulated) &&
 		   (RelationIsPermanent(table) || !RecoveryInProgress()) &&
 		   pg_class_aclcheck(source->table, GetUserId(), ACL_SELECT) == ACLCHECK_OK &&
@@ -334,6 +364,14 @@ visit_by_query(SourceHandle *handle, const Source *shared, Relation table,
 	source->stamp = stamp;
 }
 
+/* A policy may depend on anything, such as a setting, and a stamp counts one table's writes. */
+static bool
+stamp_covers_query(Relation table)
+{
+	return table->rd_rel->relkind == RELKIND_RELATION && !table->rd_rel->relrowsecurity &&
+		   !has_children(table);
+}
+
 static void
 visit(SourceHandle *handle, Oid table_oid, Oid own_index, const WantedColumns *wanted)
 {
@@ -353,9 +391,7 @@ visit(SourceHandle *handle, Oid table_oid, Oid own_index, const WantedColumns *w
 		{
 			visit_by_query(handle, source, table, wanted);
 			source = handle->by_query;
-
-			/* A policy may depend on anything, such as a setting. */
-			handle->always_new = table->rd_rel->relrowsecurity;
+			handle->always_new = !stamp_covers_query(table);
 		}
 		table_close(table, NoLock);
 	}
@@ -392,4 +428,5 @@ source_visit_index(SourceHandle *handle, Oid index_oid)
 	table = index->rd_index->indrelid;
 	index_close(index, NoLock);
 	visit(handle, table, index_oid, NULL);
+	charge(handle->source);
 }

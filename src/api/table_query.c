@@ -5,44 +5,87 @@
  */
 #include "postgres.h"
 
-#include "access/genam.h"
+#include "catalog/pg_collation.h"
+#include "catalog/pg_index.h"
 #include "catalog/pg_type.h"
 #include "executor/spi.h"
 #include "miscadmin.h"
 #include "nodes/makefuncs.h"
+#include "optimizer/optimizer.h"
+#include "parser/parse_relation.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
 #include "utils/rel.h"
-#include "utils/ruleutils.h"
+#include "utils/syscache.h"
 
 #include "api/table_query.h"
 
+/*
+ * An index's expressions and predicate go into a query as trees, each in the place of a $n.  As
+ * text, CASE and NULLIF would take their operators from the caller's search path.
+ */
 struct TableQuery
 {
 	int nnames;
 	int naxes;
-	char *points_sql; /* takes the names as parameters */
+	List *trees;
+	char *points_sql; /* the names of a series follow the trees */
 	int count;
 	char **names; /* series by series */
 };
 
-/* Text that parses back to the same expression under the current search path. */
+/* Returns what stands for the tree in the query's text. */
 static char *
-deparse(Relation table, Node *expression)
+add_tree(TableQuery *query, void *tree)
 {
-	List *context = deparse_context_for(RelationGetRelationName(table), RelationGetRelid(table));
-
-	return deparse_expression(expression, context, false, false);
+	query->trees = lappend(query->trees, tree);
+	return psprintf("$%d", list_length(query->trees));
 }
 
-/* Fills in each column as a SQL expression of the type that we read, and returns the FROM clause.
- */
-static char *
-describe(Relation table, const Columns *columns, bool own_index, char **expressions)
+/* The table is first in the range table, as the trees have it.  Their columns need privileges. */
+static Node *
+substitute_tree(ParseState *parser, ParamRef *reference)
 {
-	Relation index = own_index ? index_open(columns->index, AccessShareLock) : NULL;
-	List *computed = own_index ? RelationGetIndexExpressions(index) : NIL;
-	List *predicate = own_index ? RelationGetIndexPredicate(index) : NIL;
+	Node *tree = copyObjectImpl(list_nth(parser->p_ref_hook_state, reference->number - 1));
+	List *columns = pull_var_clause(tree, 0);
+	ListCell *cell;
+
+	foreach (cell, columns)
+		markVarForSelectPriv(parser, lfirst(cell));
+	return tree;
+}
+
+static void
+set_up_parser(ParseState *parser, void *trees)
+{
+	parser->p_paramref_hook = substitute_tree;
+	parser->p_ref_hook_state = trees;
+}
+
+/* As the parser left it, or NULL.  The relation cache has only the planner's form. */
+static void *
+stored_tree(Oid index, AttrNumber column)
+{
+	HeapTuple row = SearchSysCache1(INDEXRELID, ObjectIdGetDatum(index));
+	void *tree;
+	Datum stored;
+	bool is_null;
+
+	if (!HeapTupleIsValid(row))
+		elog(ERROR, "cache lookup failed for index %u", index);
+	stored = SysCacheGetAttr(INDEXRELID, row, column, &is_null);
+	tree = is_null ? NULL : stringToNode(TextDatumGetCString(stored));
+	ReleaseSysCache(row);
+	return tree;
+}
+
+/* Fills in each column as SQL of the type that we read, and returns the FROM and WHERE clauses. */
+static char *
+describe(TableQuery *query, Relation table, const Columns *columns, bool own_index,
+		 char **expressions)
+{
+	List *computed = own_index ? stored_tree(columns->index, Anum_pg_index_indexprs) : NIL;
+	Node *predicate = own_index ? stored_tree(columns->index, Anum_pg_index_indpred) : NULL;
 	int value = columns->nnames + columns->naxes;
 	int ncomputed = 0;
 
@@ -52,19 +95,19 @@ describe(Relation table, const Columns *columns, bool own_index, char **expressi
 		const char *type = i == value ? "float8" : i < columns->nnames ? "text" : "int8";
 		const char *column =
 			attnum == InvalidAttrNumber
-				? deparse(table, list_nth(computed, ncomputed++))
+				? add_tree(query, list_nth(computed, ncomputed++))
 				: quote_identifier(get_attname(RelationGetRelid(table), attnum, false));
 
-		expressions[i] = psprintf("(%s)::pg_catalog.%s", column, type);
+		expressions[i] = psprintf("%s::pg_catalog.%s", column, type);
 	}
-	if (own_index)
-		index_close(index, NoLock);
-
-	return psprintf("FROM %s%s WHERE (%s)", own_index ? "ONLY " : "",
+	return psprintf("FROM %s%s WHERE %s", own_index ? "ONLY " : "",
 					quote_qualified_identifier(get_namespace_name(RelationGetNamespace(table)),
 											   RelationGetRelationName(table)),
-					predicate ? deparse(table, (Node *) make_ands_explicit(predicate)) : "true");
+					predicate != NULL ? add_tree(query, predicate) : "true");
 }
+
+/* Names are told apart byte by byte, as in the index, whatever the column's collation. */
+#define BYTEWISE " COLLATE pg_catalog.\"C\""
 
 static char *
 series_sql(const TableQuery *query, char *const *expressions, const char *from)
@@ -75,7 +118,7 @@ series_sql(const TableQuery *query, char *const *expressions, const char *from)
 	initStringInfo(&sql);
 	appendStringInfoString(&sql, "SELECT DISTINCT ");
 	for (int i = 0; i < query->nnames; i++)
-		appendStringInfo(&sql, "%s, ", expressions[i]);
+		appendStringInfo(&sql, "%s" BYTEWISE ", ", expressions[i]);
 	appendStringInfo(&sql, "true %s", from);
 	return sql.data;
 }
@@ -92,7 +135,13 @@ points_sql(const TableQuery *query, char *const *expressions, const char *from)
 		appendStringInfo(&sql, "%s, ", expressions[i]);
 	appendStringInfo(&sql, "%s %s", expressions[value], from);
 	for (int i = 0; i < query->nnames; i++)
-		appendStringInfo(&sql, " AND %s OPERATOR(pg_catalog.=) $%d", expressions[i], i + 1);
+	{
+		char *equal = psprintf("%s OPERATOR(pg_catalog.=) $%d", expressions[i],
+							   list_length(query->trees) + i + 1);
+
+		/* An index serves only the comparison in the column's own collation. */
+		appendStringInfo(&sql, " AND %s AND %s" BYTEWISE, equal, equal);
+	}
 	for (int i = query->nnames; i <= value; i++)
 		appendStringInfo(&sql, " AND %s IS NOT NULL", expressions[i]);
 	return sql.data;
@@ -100,19 +149,21 @@ points_sql(const TableQuery *query, char *const *expressions, const char *from)
 
 /* Leaves SPI connected, with the rows in SPI_tuptable. */
 static void
-run(const char *sql, int nparameters, char *const *parameters)
+run(const TableQuery *query, const char *sql, int nnames, char *const *names)
 {
-	Oid types[INDEX_MAX_KEYS];
-	Datum values[INDEX_MAX_KEYS];
+	SPIExecuteOptions options = {.read_only = true};
+	List *trees;
 	int result;
 
 	SPI_connect();
-	for (int i = 0; i < nparameters; i++)
-	{
-		types[i] = TEXTOID;
-		values[i] = CStringGetTextDatum(parameters[i]);
-	}
-	result = SPI_execute_with_args(sql, nparameters, types, values, NULL, true, 0);
+	trees = list_copy(query->trees);
+	for (int i = 0; i < nnames; i++)
+		trees = lappend(trees, makeConst(TEXTOID, -1, DEFAULT_COLLATION_OID, -1,
+										 CStringGetTextDatum(names[i]), false, false));
+	options.params = makeParamList(0);
+	options.params->parserSetup = set_up_parser;
+	options.params->parserSetupArg = trees;
+	result = SPI_execute_extended(sql, &options);
 	if (result != SPI_OK_SELECT)
 		elog(ERROR, "could not read series: %s", SPI_result_code_string(result));
 }
@@ -121,15 +172,15 @@ TableQuery *
 table_query_start(Relation table, const Columns *columns, bool own_index)
 {
 	MemoryContext caller = CurrentMemoryContext;
-	TableQuery *query = palloc(sizeof(TableQuery));
+	TableQuery *query = palloc0(sizeof(TableQuery));
 	char *expressions[INDEX_MAX_KEYS];
-	char *from = describe(table, columns, own_index, expressions);
+	char *from = describe(query, table, columns, own_index, expressions);
 
 	query->nnames = columns->nnames;
 	query->naxes = columns->naxes;
 	query->points_sql = points_sql(query, expressions, from);
 
-	run(series_sql(query, expressions, from), 0, NULL);
+	run(query, series_sql(query, expressions, from), 0, NULL);
 	query->names = MemoryContextAlloc(caller, SPI_processed * query->nnames * sizeof(char *));
 	query->count = (int) SPI_processed;
 	for (int row = 0; row < query->count; row++)
@@ -164,7 +215,7 @@ table_query_points(const TableQuery *query, int series)
 	MemoryContext caller = CurrentMemoryContext;
 	QueriedPoints points;
 
-	run(query->points_sql, query->nnames, &query->names[series * query->nnames]);
+	run(query, query->points_sql, query->nnames, &query->names[series * query->nnames]);
 	points.count = SPI_processed;
 	points.axes = MemoryContextAllocHuge(caller, points.count * query->naxes * sizeof(int64));
 	points.values = MemoryContextAllocHuge(caller, points.count * sizeof(double));
