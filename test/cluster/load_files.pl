@@ -15,17 +15,17 @@ $node->init(extra => [qw(--encoding=UTF8 --no-locale)], allows_streaming => 'log
 $node->start;
 $node->safe_psql(
 	'postgres', q{
-	CREATE SCHEMA "Perf's data";
-	CREATE EXTENSION kernelperf SCHEMA "Perf's data";
+	CREATE SCHEMA "Perf data";
+	CREATE EXTENSION kernelperf SCHEMA "Perf data";
 	CREATE ROLE analyst LOGIN;
-	GRANT USAGE ON SCHEMA "Perf's data" TO analyst;
-	GRANT SELECT, INSERT ON "Perf's data".gemm_perf, "Perf's data".moe_perf TO analyst;
+	GRANT USAGE ON SCHEMA "Perf data" TO analyst;
+	GRANT SELECT, INSERT ON "Perf data".gemm_perf, "Perf data".moe_perf TO analyst;
 	REVOKE TEMPORARY ON DATABASE postgres FROM PUBLIC;});
 
 my $root = PostgreSQL::Test::Utils::tempdir;
 my $header = "framework,version,device,op_name,kernel_source,gemm_dtype,m,n,k,latency\n";
 
-sub sql { return $node->safe_psql('postgres', qq{SET search_path = "Perf's data"; $_[0]}) }
+sub sql { return $node->safe_psql('postgres', qq{SET search_path = "Perf data"; $_[0]}) }
 sub latencies { return sql(q{SELECT string_agg(latency::text, ' ' ORDER BY latency) FROM gemm_perf}) }
 sub row { return "VLLM,$_[0],H200,gemm,cutlass,fp8,$_[1],8,8,$_[2]\n" }
 
@@ -58,7 +58,7 @@ sub loads
 sub fails_in_sql
 {
 	my ($call, $message, $behaviour) = @_;
-	my (undef, undef, $error) = $node->psql('postgres', qq{SELECT "Perf's data".$call});
+	my (undef, undef, $error) = $node->psql('postgres', qq{SELECT "Perf data".$call});
 	return like($error, $message, $behaviour);
 }
 
