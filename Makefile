@@ -11,12 +11,18 @@ BUNDLED := $(call sources,data/*.csv data/LICENSE data/README.md)
 UNIT_TESTS := $(basename $(call sources,test/unit/test_*.c))
 UNIT_OBJS := $(patsubst %.c,%.o,$(call sources,test/unit/*.c))
 
+# The longest come first, so that the cores finish together.
+SQL_TESTS := $(call sources,test/pgtap/*.sql test/sql/*.sql test/isolation/specs/*.spec) \
+	$(call sources,README.md docs/*.md)
+TESTS := $(call sources,test/cluster/*.pl) $(UNIT_TESTS:=.c) $(SQL_TESTS)
+
 MODULE_big = kernelperf
 MODULEDIR = extension
 OBJS := $(patsubst %.c,%.o,$(call sources,src/*/*.c))
+DATA := $(call sources,sql/updates/kernelperf--*--*.sql)
 DATA_built = kernelperf.control $(EXTENSION_SCRIPT)
 SCRIPTS := $(call sources,bin/kernelperf-load)
-EXTRA_CLEAN = build $(UNIT_TESTS) $(UNIT_OBJS) $(OBJS:.o=.d) $(UNIT_OBJS:.o=.d)
+EXTRA_CLEAN = build kernelperf--*.sql $(UNIT_TESTS) $(UNIT_OBJS) $(OBJS:.o=.d) $(UNIT_OBJS:.o=.d)
 
 # Only SQL entry points are exported, as is the default from PostgreSQL 16 on.  Without fused
 # multiply-add, an estimate is the same wherever the compiler inlines it.
@@ -32,21 +38,27 @@ REGRESS_OPTS = --inputdir=$(top)test --load-extension=kernelperf --encoding=UTF8
 ISOLATION := $(notdir $(basename $(call sources,test/isolation/specs/*.spec)))
 ISOLATION_OPTS = --inputdir=$(top)test/isolation --outputdir=. --load-extension=kernelperf
 
+# The tests read expected/ and data/ in the directory that they run in.
+ifneq ($(top),)
+REGRESS_PREP = test-links
+EXTRA_CLEAN += $(shell find expected data -prune -type l 2>/dev/null)
+endif
+
 PG_CONFIG ?= pg_config
 PGXS := $(wildcard $(shell $(PG_CONFIG) --pgxs 2>/dev/null))
 
 ifeq ($(PGXS),)
-all install installcheck:
+all install installcheck uninstall clean:
 	@echo "$(PG_CONFIG) finds no PostgreSQL development files: set PG_CONFIG, or run 'make demo'" >&2
 	@false
 else
 include $(PGXS)
 
-kernelperf.control: extension.control
+kernelperf.control: extension.control build/flags
 	cp $< $@
 
-$(EXTENSION_SCRIPT): $(SQL_PARTS)
-	cat $^ >$@
+$(EXTENSION_SCRIPT): $(SQL_PARTS) build/flags
+	cat $(filter %.sql,$^) >$@
 
 # Objects follow their headers, and are built again for another server or other flags.
 -include $(OBJS:.o=.d) $(UNIT_OBJS:.o=.d)
@@ -55,6 +67,8 @@ $(OBJS) $(UNIT_OBJS): %.o: %.c build/flags
 	$(CC) $(CFLAGS) $(CFLAGS_SL) $(CPPFLAGS) -MMD -MP -c -o $@ $<
 
 build/flags: FORCE
+	@test $(VERSION_NUM) -ge 150000 || \
+		{ echo "kernelperf needs PostgreSQL 15 or later, not $(VERSION): set PG_CONFIG" >&2; false; }
 	@$(MKDIR_P) $(@D)
 	@echo $(VERSION) $(PGXS) $(CC) $(COPT) | cmp -s - $@ || echo $(VERSION) $(PGXS) $(CC) $(COPT) >$@
 
@@ -62,6 +76,9 @@ $(UNIT_TESTS): %: %.o $(filter-out $(UNIT_TESTS:=.o),$(UNIT_OBJS)) $(filter src/
 	$(CC) $(CFLAGS) -o $@ $^ -lm
 
 unit-tests: $(UNIT_TESTS)
+
+test-links:
+	for name in expected data; do test -e $$name || ln -s $(top)$$name .; done
 
 install: install-bundled
 install-bundled: $(BUNDLED)
@@ -71,6 +88,7 @@ install-bundled: $(BUNDLED)
 uninstall: uninstall-bundled
 uninstall-bundled:
 	rm -rf '$(DESTDIR)$(datadir)/extension/kernelperf'
+	rm -f '$(DESTDIR)$(datadir)/extension'/kernelperf--*.sql
 endif
 
 export PG_CONFIG
@@ -84,10 +102,13 @@ demo: ## start a throwaway server with the bundled data, and ask it some questio
 
 test-setup:
 	@scripts/need build-tools pgtap libipc-run-perl python3
-	@$(MAKE) -s unit-tests
+	@$(MAKE) -s -j$$(nproc) all unit-tests
 
 test: test-setup ## run the tests on a throwaway server; ONLY='files' picks some
-	@scripts/sandbox test/run $(ONLY)
+	@scripts/sandbox test/run $(or $(ONLY),$(TESTS))
+
+test-sql: test-setup ## run only pgTAP, pg_regress, isolation specs and the docs' examples
+	@scripts/sandbox test/run $(SQL_TESTS)
 
 test-slow: test-setup ## run the long crash and stress tests
 	@scripts/sandbox test/run $(or $(ONLY),$(call sources,test/slow/*.pl))
@@ -110,6 +131,20 @@ test-dashboard: ## load the dashboard in Superset, and take its screenshot
 test-parquet: ## test kernelperf-load on Parquet files
 	@test/parquet/run
 
+test-release: ## install from a clone, the Debian package and the PGXN archive
+	@scripts/need build-tools $(DEB_TOOLS) lintian pgxnclient python3
+	@test/run $(or $(ONLY),$(call sources,test/release/*.sh))
+
+test-update: ## update from each release to this tree; FROM=commit picks another start
+	@FROM='$(FROM)' test/run test/update/update.sh
+
+test-tooling: ## see lint and test-update catch faults, and the scripts clean up
+	@scripts/need build-tools libipc-run-perl
+	@test/run $(or $(ONLY),$(call sources,test/tooling/*.sh))
+
+test-new-user: ## as root: try the demo, the tests and the package in a minimal Debian
+	@test/new_user/run
+
 fuzz: ## fuzz the file reader under sanitizers
 	@test/fuzz/run
 
@@ -128,12 +163,24 @@ accuracy-plots: ## draw the plots of docs/accuracy.md
 	@scripts/sandbox bench/accuracy-plots build/plots
 	cp build/plots/* docs/images/
 
+DEB_TOOLS = build-essential debhelper postgresql-server-dev-all
+
+deb: ## build the Debian package, in build/
+	@scripts/need build-tools $(DEB_TOOLS)
+	@scripts/build-deb
+
+dist: ## build the PGXN archive of the last commit, in build/
+	@git diff --quiet HEAD || echo "Changes that are not committed are left out" >&2
+	@mkdir -p build
+	git archive --prefix=kernelperf-$(EXTENSION_VERSION)/ -o build/kernelperf-$(EXTENSION_VERSION).zip HEAD
+
 lint: ## check format, warnings and types; ONLY='files' picks some
 	@scripts/lint $(ONLY)
 
 format: ## format the C files
 	@scripts/lint --format $(ONLY)
 
-.PHONY: FORCE unit-tests install-bundled uninstall-bundled help demo test-setup test test-slow \
-	test-sanitize test-mutants test-pg-upgrade test-clients test-dashboard test-parquet fuzz \
-	bench bench-scale accuracy accuracy-plots lint format
+.PHONY: FORCE unit-tests test-links install-bundled uninstall-bundled help demo test-setup test \
+	test-sql test-slow test-sanitize test-mutants test-pg-upgrade test-clients test-dashboard \
+	test-parquet test-release test-update test-tooling test-new-user fuzz bench bench-scale \
+	accuracy accuracy-plots deb dist lint format
