@@ -90,6 +90,7 @@ CREATE TABLE llm_models (
     attention_layers integer CHECK (attention_layers BETWEEN 0 AND layers),
     undescribed_layers integer CHECK (undescribed_layers BETWEEN 0 AND layers),
     rope_head_dim integer CHECK (rope_head_dim >= 0 AND rope_head_dim < head_dim),
+    twin text,
     builtin boolean NOT NULL DEFAULT true,
     CONSTRAINT experts_need_moe_intermediate_experts_and_topk
         CHECK (num_nulls(moe_intermediate, experts, topk) = 0
@@ -138,6 +139,7 @@ COMMENT ON COLUMN llm_models.attention_layers IS
 COMMENT ON COLUMN llm_models.undescribed_layers IS
     'Layers with linear maps that these columns cannot describe; NULL means all but attention_layers';
 COMMENT ON COLUMN llm_models.rope_head_dim IS 'mla: the rotary part of head_dim';
+COMMENT ON COLUMN llm_models.twin IS 'Another model with the same sizes, whose name also finds this row';
 COMMENT ON COLUMN llm_models.builtin IS 'True if the row is as shipped, and so is not dumped';
 
 GRANT SELECT ON gpu_specs, gpu_aliases, llm_models TO PUBLIC;

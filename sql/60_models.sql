@@ -17,16 +17,19 @@ DECLARE
     matches @extschema@.llm_models[];
     spec @extschema@.llm_models;
 BEGIN
-    -- The closest kind of match wins: the full name, the name after the slash, the stem, and the
-    -- stem without its active size (Qwen3-235B-A22B) or its experts (Llama-4-Scout-17B-16E).
+    -- The closest kind of match wins: the full name, the name after the slash, the stem, the stem
+    -- without its active size (Qwen3-235B-A22B) or its experts (Llama-4-Scout-17B-16E), a twin.
+    -- The first word is looked for first only to spare most rows the regular expressions.
     SELECT array_agg(m ORDER BY m.model) INTO matches
     FROM @extschema@.llm_models AS m,
         LATERAL (SELECT CASE
             WHEN lower(m.model COLLATE "C") = folded THEN 1
             WHEN lower(split_part(m.model, '/', -1) COLLATE "C") = folded THEN 2
+            WHEN strpos(lower(concat(m.model, m.twin) COLLATE "C"), split_part(stem, '-', 1)) = 0 THEN NULL
             WHEN @extschema@.kernelperf_model_stem(m.model) = stem THEN 3
             WHEN regexp_replace(@extschema@.kernelperf_model_stem(m.model),
                                 '-(a\d+b|\d+b-\d+e)$', '') = stem THEN 4
+            WHEN @extschema@.kernelperf_model_stem(m.twin) = stem THEN 5
         END) AS match (closeness)
     WHERE closeness IS NOT NULL
     GROUP BY closeness ORDER BY closeness LIMIT 1;

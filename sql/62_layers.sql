@@ -124,7 +124,7 @@ RETURNS SETOF moe_layout
 LANGUAGE plpgsql STABLE PARALLEL SAFE ROWS 4 SET search_path = pg_catalog, pg_temp
 AS $$
 DECLARE
-    -- In the bundled data, curves dip by this much from noise alone in over a third of cases.
+    -- 769 of the 2,130 bundled H200 curves dip by more than this, so a smaller gap may be noise.
     near_tie constant float8 := 1.05;
     spec @extschema@.llm_models := @extschema@.llm_model(model);
     gpu_count integer := @extschema@.kernelperf_gpu_count('gpus', gpus);
@@ -238,4 +238,4 @@ RETURN (SELECT CASE WHEN count(total_latency) = count(*) THEN sum(total_latency)
         FROM model_layers(device, framework, dtype, model, num_tokens, tp_size, moe_tp_size, moe_ep_size,
                           distribution, version));
 COMMENT ON FUNCTION model_latency IS
-    'Ms for all of model_layers(), or NULL if any has no estimate. A lower bound on a step: it leaves out attention and communication.';
+    'Ms for all of model_layers(), or NULL if any has no estimate. Not the time of a step: it leaves out attention and communication.';

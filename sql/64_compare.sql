@@ -34,13 +34,14 @@ RETURNS TABLE (gemm_dtype text, m integer, n integer, k integer,
                old_kernel_source text, new_kernel_source text)
 LANGUAGE sql STABLE STRICT PARALLEL SAFE
 BEGIN ATOMIC
-    WITH kernel AS (
-        SELECT side.is_new, kernelperf_dtype_class(p.gemm_dtype) AS class, p.gemm_dtype, p.kernel_source,
+    WITH run AS MATERIALIZED (
+        SELECT * FROM (VALUES (false, old_version), (true, new_version)) AS side (is_new, version),
+            kernelperf_find_run('gemm', device, framework, side.version)
+    ), kernel AS (
+        SELECT is_new, kernelperf_dtype_class(p.gemm_dtype) AS class, p.gemm_dtype, p.kernel_source,
                p.m, p.n, p.k,
                percentile_disc(0.5::float8) WITHIN GROUP (ORDER BY p.latency) AS latency
-        FROM (VALUES (false, old_version), (true, new_version)) AS side (is_new, version),
-            kernelperf_find_run('gemm', device, framework, side.version),
-            gemm_perf AS p
+        FROM run, gemm_perf AS p
         WHERE p.device = stored_device AND p.framework = stored_framework AND p.version = stored_version
             AND p.m > 0
         GROUP BY 1, 2, 3, 4, 5, 6, 7
@@ -65,14 +66,15 @@ RETURNS TABLE (moe_dtype text, num_tokens integer, hidden_size integer, inter_si
                old_kernel_source text, new_kernel_source text)
 LANGUAGE sql STABLE STRICT PARALLEL SAFE
 BEGIN ATOMIC
-    WITH kernel AS (
-        SELECT side.is_new, kernelperf_dtype_class(p.moe_dtype) AS class, p.moe_dtype, p.kernel_source,
+    WITH run AS MATERIALIZED (
+        SELECT * FROM (VALUES (false, old_version), (true, new_version)) AS side (is_new, version),
+            kernelperf_find_run('moe', device, framework, side.version)
+    ), kernel AS (
+        SELECT is_new, kernelperf_dtype_class(p.moe_dtype) AS class, p.moe_dtype, p.kernel_source,
                p.num_tokens, p.hidden_size, p.inter_size, p.topk, p.num_experts, p.moe_tp_size, p.moe_ep_size,
                lower(btrim(p.distribution) COLLATE "C") AS distribution,
                percentile_disc(0.5::float8) WITHIN GROUP (ORDER BY p.latency) AS latency
-        FROM (VALUES (false, old_version), (true, new_version)) AS side (is_new, version),
-            kernelperf_find_run('moe', device, framework, side.version),
-            moe_perf AS p
+        FROM run, moe_perf AS p
         WHERE p.device = stored_device AND p.framework = stored_framework AND p.version = stored_version
             AND p.num_tokens > 0
         GROUP BY 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12

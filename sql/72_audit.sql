@@ -62,7 +62,7 @@ SELECT operation, problem, device, framework, version, dtype, kernel_source, tok
        END AS reason
 FROM kernelperf_audit_points,
     LATERAL (VALUES
-        -- A quarter is well past the noise of a repeat: see "Audit" in docs/analysis.md.
+        -- Of 10,854 repeated points in NVIDIA's SGLang 0.5.10 tables, 99% agree within 1.15.
         ('repeats disagree', highest / lowest, 1.25::float8),
         ('kernels disagree', latency / fastest_kernel_latency, 1.25),
         -- Most curves dip a little, but no choice of tile or kernel should halve the time for more work.

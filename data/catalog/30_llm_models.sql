@@ -58,7 +58,7 @@ VALUES
     ('deepseek-ai/DeepSeek-V3', 61, 3, 58, 7168, 129280, true,
      'mla', 128, 128, 192, 128, 1536, 512, 64, NULL, NULL,
      18432, 7168, 2048, 256, 8, 1, 2048, 'power_law_1.01',
-     'DeepSeek-R1 has the same sizes, and so has V3.2 but for its sparse-attention indexer.'),
+     'V3.2 has the same sizes, and adds a sparse-attention indexer.'),
     ('deepseek-ai/DeepSeek-V4-Flash', 43, 0, 43, 4096, 129280, true,
      'compressed_mqa', 64, 1, 512, 512, 1024, NULL, NULL, NULL, NULL,
      NULL, 4096, 2048, 256, 6, 1, 2048, 'power_law_1.01',
@@ -69,8 +69,7 @@ VALUES
      'Attention has low-rank, grouped output projections. The experts are published in fp4.'),
     ('moonshotai/Kimi-K2-Instruct', 61, 1, 60, 7168, 163840, true,
      'mla', 64, 64, 192, 128, 1536, 512, 64, NULL, NULL,
-     18432, 7168, 2048, 384, 8, 1, 2048, 'power_law_1.01',
-     'Kimi-K2.5 has the same sizes.'),
+     18432, 7168, 2048, 384, 8, 1, 2048, 'power_law_1.01', NULL),
     ('moonshotai/Kimi-K3', 93, 1, 92, 7168, 163840, true,
      'mla+linear', 96, 96, 192, 128, 1536, 512, 64, NULL, NULL,
      33792, 3584, 3072, 896, 16, 2, 6144, 'power_law_1.01',
@@ -81,8 +80,7 @@ VALUES
      'Sparse attention adds the projections of its indexer.'),
     ('MiniMaxAI/MiniMax-M2.5', 62, 0, 62, 3072, 200064, true,
      'gqa', 48, 8, 128, 128, NULL, NULL, NULL, NULL, NULL,
-     NULL, 3072, 1536, 256, 8, 0, 0, 'power_law_1.2',
-     'MiniMax-M2.7 has the same sizes.'),
+     NULL, 3072, 1536, 256, 8, 0, 0, 'power_law_1.2', NULL),
     ('MiniMaxAI/MiniMax-M3', 60, 3, 57, 6144, 200064, true,
      'gqa_sparse', 64, 4, 128, 128, NULL, NULL, NULL, 60, 60,
      12288, 6144, 3072, 128, 4, 1, 3072, 'power_law_1.01',
@@ -121,5 +119,9 @@ VALUES
      'gqa+mamba', 64, 2, 128, 128, NULL, NULL, NULL, 12, 48,
      NULL, 2048, 5120, 512, 22, 1, 10240, 'power_law_1.01',
      '48 layers are Mamba.');
+
+UPDATE llm_models SET twin = 'DeepSeek-R1' WHERE model = 'deepseek-ai/DeepSeek-V3';
+UPDATE llm_models SET twin = 'Kimi-K2.5' WHERE model = 'moonshotai/Kimi-K2-Instruct';
+UPDATE llm_models SET twin = 'MiniMax-M2.7' WHERE model = 'MiniMaxAI/MiniMax-M2.5';
 
 ALTER TABLE llm_models ALTER source DROP DEFAULT;

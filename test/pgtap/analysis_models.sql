@@ -1,0 +1,105 @@
+-- llm_model(), model_layers(), model_latency() and moe_layouts().
+SELECT no_plan();
+SET kernelperf.on_missing = quiet;
+
+SELECT is((llm_model(name)).model, model, format('%L finds %s', name, model))
+FROM (VALUES
+    ('QWEN/qwen3-8b', 'Qwen/Qwen3-8B'),
+    (' deepseek-v3 ', 'deepseek-ai/DeepSeek-V3'),
+    ('DeepSeek-R1-0528', 'deepseek-ai/DeepSeek-V3'),
+    ('Qwen3-235B', 'Qwen/Qwen3-235B-A22B'),
+    ('Qwen/Qwen3-235B-A22B-Instruct-2507-FP8', 'Qwen/Qwen3-235B-A22B'),
+    ('Llama 3.1 70B Instruct', 'meta-llama/Meta-Llama-3.1-70B'),
+    ('llama-4-scout', 'meta-llama/Llama-4-Scout-17B-16E-Instruct'),
+    ('mixtral-8x7b', 'mistralai/Mixtral-8x7B-v0.1')) AS expected (name, model);
+SELECT throws_ok(format('SELECT llm_model(%L)', name), '22023', format('model "%s" is not in llm_models', name),
+                 format('%L is not taken for a model that it resembles', name))
+FROM unnest(ARRAY['Qwen3', 'MiniMax-M2', 'Qwen3-30B-A5B', 'gemma-4', 'Qwen3-Coder',
+                  'DeepSeek-R1-Distill-Qwen-32B', '%', '']) AS name;
+SELECT is_empty('SELECT model FROM llm_models WHERE (llm_model(split_part(model, ''/'', 2))).model <> model',
+                'every built-in model answers to its short name');
+
+INSERT INTO llm_models (model, layers, hidden, heads, kv_heads, head_dim, moe_intermediate, experts, topk, vocab)
+VALUES ('a/Tiny', 10, 1024, 8, 2, 128, 512, 16, 2, 4096), ('b/Tiny', 1, 1, 1, 1, 1, 1, 1, 1, 1);
+SELECT throws_ok($$SELECT llm_model('tiny')$$, '22023', 'model name "tiny" is ambiguous',
+                 'a short name that two models share is refused');
+
+CREATE FUNCTION shapes(model text, tp integer) RETURNS text LANGUAGE sql AS $$
+    SELECT string_agg(format('%s %sx%s*%s', layer, n, k, count), ', ')
+    FROM model_layers('none', 'none', 'fp8', model, 1, tp) $$;
+
+SELECT is(shapes('Qwen3-32B', 2),
+          'qkv 5120x5120*64, attention_out 5120x4096*64, gate_up 25600x5120*64, down 5120x12800*64, logits 75968x5120*1',
+          'a dense layer is split by outputs and then by inputs, with heads wider than hidden');
+SELECT alike(shapes('Qwen3-235B', 8), 'qkv 1280x4096*94, %', 'with more GPUs than key heads, each holds one');
+SELECT is(shapes('DeepSeek-V3', 8),
+          'qkv_down 2112x7168*61, q_up 3072x1536*61, kv_up 4096x512*61, attention_out 7168x2048*61, '
+          'gate_up 4608x7168*3, down 7168x2304*3, router 256x7168*58, shared_gate_up 512x7168*58, '
+          'shared_down 7168x256*58, experts 2048x7168*58, logits 16160x7168*1',
+          'latent attention, dense layers and shared experts each get their rows');
+SELECT is(shapes('Nemotron-3-Super-120B', 1),
+          'qkv 4608x4096*8, attention_out 4096x4096*8, router 512x4096*40, shared_up 5376x4096*40, '
+          'shared_down 4096x5376*40, latent_down 1024x4096*40, latent_up 4096x1024*40, undescribed x*40, '
+          'experts 2688x1024*40, logits 131072x4096*1',
+          'a hybrid has no gate, narrow experts, and a row for its Mamba layers');
+SELECT alike(shapes('Llama-4-Scout', 1), '%shared_gate_up x*48%', 'an unknown shared expert keeps a row');
+SELECT alike(shapes('Qwen3-8B', 3), 'qkv x*36, attention_out x*36, gate_up 8192x4096*36%',
+             'heads that do not split evenly get no shape');
+
+-- The published parameter counts, in billions, check the shapes against a source of their own.
+SELECT is(round((SELECT sum(n::numeric * k * count * CASE layer WHEN 'experts' THEN 3 * experts
+                                                                WHEN 'logits' THEN 2 ELSE 1 END)
+                 FROM llm_model(name), model_layers('none', 'none', 'fp8', model, 1)) / 1e9),
+          billions::numeric, format('the layers of %s and its embedding add up to %s billion weights', name, billions))
+FROM (VALUES ('Llama-3.1-405B', 406), ('Mixtral-8x22B', 141), ('Qwen3-235B', 235), ('DeepSeek-V3', 671),
+             ('gpt-oss-120b', 117)) AS published (name, billions);
+
+-- Version 1 has everything.  Version 2 is twice as slow, and lacks fp8 experts and two layouts.
+INSERT INTO gemm_perf
+SELECT 'F', v::text, 'NVIDIA H200', 'gemm', 'k', dtype, m, n, k, v * (1 + m / 100.0)
+FROM generate_series(1, 2) AS v, unnest('{bfloat16,fp8}'::text[]) AS dtype, unnest('{1,8,16,32,64}'::int[]) AS m,
+    unnest('{16,512,1024,1536,4096}'::int[]) AS n, unnest('{256,512,1024,2048}'::int[]) AS k;
+INSERT INTO moe_perf
+SELECT 'F', v::text, 'NVIDIA H200', 'moe', 'k', dtype, tokens, 1024, 512, 2, 16, tp, 4 / tp, 'power_law_1.01',
+       v * (10 + tokens + CASE tp WHEN 2 THEN 0 WHEN 4 THEN 0.5 ELSE 9 END)
+FROM generate_series(1, 2) AS v, unnest('{bfloat16,fp8}'::text[]) AS dtype,
+    unnest('{1,2,4,8,16,32,64}'::int[]) AS tokens, unnest('{1,2,4}'::int[]) AS tp
+WHERE v = 1 OR (dtype = 'bfloat16' AND tp = 1);
+
+SELECT results_eq(
+    $$SELECT moe_tp_size, moe_ep_size, latency, version, weights_gib * 1024, fits, note LIKE '%near tie%'
+      FROM moe_layouts('H200', 'f', 'bf16', 'a/tiny', 8, 4::bigint)$$,
+    $$VALUES (2, 2, 18::float8, '1', 120::float8, true, true), (4, 1, 18.5, '1', 120, true, true),
+             (1, 4, 27, '1', 120, true, false)$$,
+    'layouts are ranked within the one version that measured them all');
+SELECT results_eq($$SELECT DISTINCT version FROM moe_layouts('H200', 'f', 'bf16', 'a/tiny', 8, 4, version => '2')
+                    WHERE method <> 'none'$$, ARRAY['2'], 'a named version is kept');
+SELECT results_eq($$SELECT moe_tp_size, method FROM moe_layouts('H200', 'f', 'fp8', 'a/tiny', 8, 3)$$,
+                  $$VALUES (1, 'none'), (3, 'none')$$, 'a layout that cannot split the experts is not ranked');
+SELECT results_eq($$SELECT method, fits FROM moe_layouts('H200 NVL', 'f', 'fp8', 'a/tiny', 8, 1)$$,
+                  $$VALUES ('none', NULL::boolean)$$, 'an unknown GPU gets neither a latency nor a verdict');
+SELECT is_empty($$SELECT moe_layouts('H200', 'f', 'fp8', 'Qwen3-8B', 8, 4)$$, 'a dense model has no layouts');
+
+SELECT results_eq($$SELECT DISTINCT version FROM model_layers('H200', 'f', 'fp8', 'a/tiny', 32, 1, 2, 2)$$,
+                  ARRAY['1'], 'linear layers come from the version that has the experts too');
+SELECT results_eq($$SELECT layer, total_latency::numeric(6, 2) FROM model_layers('H200', 'f', 'fp8', 'a/tiny', 32, 1, 2, 2)$$,
+                  $$VALUES ('qkv', 10.80), ('attention_out', 10.80), ('router', 10.80), ('experts', 420), ('logits', 1.08)$$,
+                  'four data-parallel ranks share the tokens that the experts see whole');
+SELECT is(model_latency('H200', 'f', 'fp8', 'a/tiny', 32, 1, 2, 2)::numeric(6, 2), 453.48, 'the total adds up all rows');
+SELECT is(model_latency('H200', 'f', 'fp8', 'a/tiny', 0, 1, 2, 2), 0::float8, 'no tokens take no time');
+SELECT is(model_latency('H200', 'f', 'fp8', 'Qwen3.5-27B', 32), NULL, 'there is no total while a layer is undescribed');
+SELECT is(model_latency('H200', 'f', 'fp8', 'a/tiny', 32, NULL), NULL, 'a NULL tp_size is not taken for 1');
+SELECT is_empty($$SELECT layer FROM model_layers('H200', 'f', 'fp8', 'a/tiny', 32) WHERE note NOT LIKE '%communication%'$$,
+                'every row says what it leaves out');
+
+SELECT throws_like(format($$SELECT model_layers('H200', 'f', 'fp8', 'a/tiny', %s)$$, arguments), culprit || ' must be%',
+                   format('%s is refused by name', arguments))
+FROM (VALUES ('-1', 'num_tokens'), ('''NaN''', 'num_tokens'), ('1, 0', 'tp_size'), ('1, 1, 1.5', 'moe_tp_size'),
+             ('1, 1, 1, ''NaN''', 'moe_ep_size')) AS bad (arguments, culprit);
+SELECT throws_like($$SELECT moe_layouts('H200', 'f', 'fp8', 'a/tiny', 1, 0)$$, 'gpus must be%', 'so are no GPUs');
+
+SET kernelperf.on_missing = error;
+SELECT throws_ok($$SELECT sum(total_latency) FROM model_layers('H200', 'f', 'fp8', 'Qwen3.5-27B', 32)$$, 'P0002',
+                 'a sum over the layers of Qwen/Qwen3.5-27B lacks undescribed', 'a partial sum is announced');
+
+SELECT * FROM finish();
