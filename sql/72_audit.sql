@@ -1,7 +1,7 @@
 -- perf_audit: measurements that are not to be trusted, each with what to do about it.
 
 -- A row for each point and kernel, in one form for both tables.  Every window is partitioned by the
--- names, so a filter on them reaches the tables' indexes.
+-- names, so a filter on them reaches the tables' indexes.  Sorts lead with the key that ties least.
 CREATE VIEW kernelperf_audit_points WITH (security_invoker) AS
 SELECT *,
        min(latency) OVER point AS fastest_kernel_latency,
@@ -10,26 +10,26 @@ SELECT *,
        lead(tokens) OVER curve AS next_tokens, lead(latency) OVER curve AS next_latency
 FROM (
     SELECT 'gemm' AS operation, device, framework, version, gemm_dtype AS dtype, kernel_source, m AS tokens,
+           concat_ws(' ', n, k) COLLATE "C" AS shape,
            n, k, NULL::integer AS hidden_size, NULL::integer AS inter_size, NULL::integer AS topk,
            NULL::integer AS num_experts, NULL::integer AS moe_tp_size, NULL::integer AS moe_ep_size,
            NULL::text AS distribution,
            count(*) AS repeats, percentile_disc(0.5::float8) WITHIN GROUP (ORDER BY latency) AS latency,
            min(latency) AS lowest, max(latency) AS highest, max(share_of_peak_bandwidth) AS bandwidth_share
     FROM gemm_throughput
-    GROUP BY n, k, m, device, framework, version, gemm_dtype, kernel_source
+    GROUP BY m, n, k, device, framework, version, gemm_dtype, kernel_source
     UNION ALL
     SELECT 'moe', device, framework, version, moe_dtype, kernel_source, num_tokens,
+           concat_ws(' ', moe_ep_size, moe_tp_size, inter_size, hidden_size, topk, num_experts, distribution),
            NULL, NULL, hidden_size, inter_size, topk, num_experts, moe_tp_size, moe_ep_size, distribution,
            count(*), percentile_disc(0.5::float8) WITHIN GROUP (ORDER BY latency),
            min(latency), max(latency), max(share_of_peak_bandwidth)
     FROM moe_throughput
-    GROUP BY hidden_size, inter_size, topk, num_experts, moe_tp_size, moe_ep_size, num_tokens,
+    GROUP BY num_tokens, moe_ep_size, moe_tp_size, inter_size, hidden_size, topk, num_experts,
              device, framework, version, moe_dtype, kernel_source, distribution
 ) AS measured
-WINDOW point AS (PARTITION BY tokens, n, k, hidden_size, inter_size, topk, num_experts, moe_tp_size, moe_ep_size,
-                              operation, device, framework, version, dtype, distribution),
-       curve AS (PARTITION BY n, k, hidden_size, inter_size, topk, num_experts, moe_tp_size, moe_ep_size, tokens = 0,
-                              operation, device, framework, version, dtype, distribution, kernel_source
+WINDOW point AS (PARTITION BY tokens, shape, dtype, device, framework, version, operation),
+       curve AS (PARTITION BY shape, dtype, kernel_source, device, framework, version, operation, tokens = 0
                  ORDER BY tokens);
 COMMENT ON VIEW kernelperf_audit_points IS 'Internal: each measured point beside its repeats, rivals and neighbours';
 

@@ -46,7 +46,7 @@ FROM (VALUES
      'NVIDIA RTX PRO 6000 Blackwell Server Edition'),
     ('Google Cloud', '%s', '{nvidia-tesla-a100,NVIDIA_TESLA_A100}', 'NVIDIA A100-SXM4-40GB'),
     ('Google Cloud', 'nvidia-a100-80gb', '{""}', 'NVIDIA A100-SXM4-80GB'),
-    ('Google Cloud', '%s', '{nvidia-h100-80gb,nvidia-h100-mega-80gb,NVIDIA_H100_MEGA_80GB}',
+    ('Google Cloud', '%s', '{nvidia-h100-80gb,nvidia-h100-mega-80gb,NVIDIA_H100_MEGA_80GB,H100-MEGA}',
      'NVIDIA H100 80GB HBM3'),
     ('Google Cloud', 'nvidia-h200-141gb', '{""}', 'NVIDIA H200'),
     ('Google Cloud', '%s', '{nvidia-rtx-pro-6000,NVIDIA_RTX_PRO_6000}',

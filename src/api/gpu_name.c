@@ -210,18 +210,21 @@ first_word(const char *text)
 	return (Word){text, (int) (end - text)};
 }
 
-/* Drops a number of GPUs: all of "8x" and "x8", and the start of "8xh200". */
+/* Drops a number of GPUs: all of "8x", "8 x", "x8" and "x 8", and the start of "8xh200". */
 static Word
 without_count(Word word)
 {
-	int digits = count_digits(word.text);
+	bool x_first = word.text[0] == 'x';
+	const char *number = x_first ? word.text + 1 + (word.text[1] == ' ') : word.text;
+	const char *end = number + count_digits(number);
 
-	if (digits > 0 && word.text[0] != '0' && word.text[digits] == 'x')
-		return word_after(word, digits + 1);
-	if (word.text[0] == 'x' && word.length > 1 && word.length <= 3 && word.text[1] != '0' &&
-		count_digits(word.text + 1) == word.length - 1)
-		return word_after(word, word.length);
-	return word;
+	if (end == number || *number == '0')
+		return word;
+	if (x_first)
+		return *end == '\0' || is_separator(*end) ? (Word){end, 0} : word;
+	if (end[0] == ' ' && end[1] == 'x' && end[2] == ' ')
+		return (Word){end + 2, 0};
+	return *end == 'x' ? word_after(word, (int) (end - number) + 1) : word;
 }
 
 static const KnownWord *

@@ -10,6 +10,7 @@
 #include "access/htup_details.h"
 #include "access/table.h"
 #include "access/tableam.h"
+#include "access/xact.h"
 #include "catalog/pg_am.h"
 #include "catalog/pg_type.h"
 #include "executor/spi.h"
@@ -175,7 +176,9 @@ later_writer(TransactionId a, TransactionId b)
 static TransactionId
 newest_writer_on(Page page, TransactionId newest)
 {
-	for (OffsetNumber line = FirstOffsetNumber; line <= PageGetMaxOffsetNumber(page); line++)
+	OffsetNumber last = PageGetMaxOffsetNumber(page);
+
+	for (OffsetNumber line = FirstOffsetNumber; line <= last; line++)
 	{
 		ItemId item = PageGetItemId(page, line);
 		HeapTupleHeader row;
@@ -226,6 +229,7 @@ mark_pages(PageMarks *marks, Relation table)
 	marks->file = table->rd_rel->relfilenode;
 	marks->count = RelationGetNumberOfBlocks(table);
 	marks->newest_writer = InvalidTransactionId;
+	marks->idle_at = InvalidTransactionId;
 	lsns = MemoryContextAlloc(TopMemoryContext, marks->count * sizeof(XLogRecPtr));
 	if (marks->lsns != NULL)
 		pfree(marks->lsns);
@@ -235,17 +239,35 @@ mark_pages(PageMarks *marks, Relation table)
 	return writers_have_ended(marks);
 }
 
-static bool
-pages_are_as_marked(const PageMarks *marks, Relation table)
+/* The snapshot's xmax if it sees all transactions below that and none above, else invalid. */
+static TransactionId
+idle_point(void)
 {
-	if (marks->table != RelationGetRelid(table) || marks->file != table->rd_rel->relfilenode ||
-		!writers_have_ended(marks) || marks->count != RelationGetNumberOfBlocks(table))
+	Snapshot snapshot = GetActiveSnapshot();
+
+	if (snapshot->xmin != snapshot->xmax || TransactionIdIsValid(GetTopTransactionIdIfAny()))
+		return InvalidTransactionId;
+	return snapshot->xmax;
+}
+
+/* While no transaction ends, the pages need not even be looked at. */
+static bool
+marks_hold(PageMarks *marks, Relation table)
+{
+	TransactionId idle_at = idle_point();
+
+	if (marks->table != RelationGetRelid(table) || marks->file != table->rd_rel->relfilenode)
+		return false;
+	if (TransactionIdIsValid(idle_at) && idle_at == marks->idle_at)
+		return true;
+	if (!writers_have_ended(marks) || marks->count != RelationGetNumberOfBlocks(table))
 		return false;
 	for (BlockNumber block = 0; block < marks->count; block++)
 	{
 		if (inspect_page(table, block, NULL) != marks->lsns[block])
 			return false;
 	}
+	marks->idle_at = idle_at;
 	return true;
 }
 
@@ -260,7 +282,7 @@ table_copy_check(TableCopy *copy, Oid schema)
 
 	copy->schema = InvalidOid;
 	read_stamp_take(&stamp, table);
-	if (!row_security && pages_are_as_marked(&copy->marks, table))
+	if (!row_security && marks_hold(&copy->marks, table))
 		PredicateLockRelation(table, GetActiveSnapshot());
 	else
 	{

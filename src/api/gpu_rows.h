@@ -19,6 +19,7 @@ typedef struct PageMarks
 	BlockNumber count;
 	XLogRecPtr *lsns;
 	TransactionId newest_writer; /* of any row version on the pages; invalid if all are frozen */
+	TransactionId idle_at; /* xmax of a snapshot with nothing running, under which they held */
 } PageMarks;
 
 typedef struct TableCopy

@@ -31,9 +31,12 @@ is( query(
         BEGIN; SAVEPOINT s; UPDATE gpu_aliases SET device = 'B200' WHERE alias = 'rack'; $rack
         ROLLBACK TO s; $rack COMMIT; $rack
         BEGIN; DELETE FROM gpu_aliases WHERE alias = 'rack'; PREPARE TRANSACTION 'p';
-        $rack $rack COMMIT PREPARED 'p'; $rack VACUUM FULL gpu_aliases; $rack}
+        $rack $rack COMMIT PREPARED 'p'; $rack VACUUM FULL gpu_aliases; $rack $rack $rack
+        BEGIN; INSERT INTO gpu_aliases VALUES ('rack', 'L40S'); $rack COMMIT; $rack $rack $rack
+        UPDATE gpu_aliases SET device = 'B200' WHERE alias = 'rack'; $rack}
     ) =~ s/NVIDIA //gr =~ tr/\n/ /r,
-    'none H200 none none H200 H200 B200 H200 H200 H200 H200 none none',
+    'none H200 none none H200 H200 B200 H200 H200 H200 H200 none none none none '
+      . 'L40S L40S L40S L40S B200',
     'a session sees an alias exactly while its transaction counts');
 
 is( query(
