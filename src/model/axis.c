@@ -32,7 +32,7 @@ fill_buckets(Pool *pool, Axis *axis)
 }
 
 Axis *
-axis_build(Pool *pool, const double *values, int count, AxisScale scale)
+axis_build(Pool *pool, const double *values, int count, const AxisForm *form)
 {
 	Axis *axis = pool_alloc(pool, sizeof(Axis) + ((size_t) count + 1) * sizeof(Knot));
 	Knot *knots = axis->knots;
@@ -43,10 +43,15 @@ axis_build(Pool *pool, const double *values, int count, AxisScale scale)
 	axis->count = count;
 	axis->extended = NULL;
 	for (int i = 0; i < count; i++)
-		knots[i] = (Knot){values[i], scale != NULL ? scale(values[i]) : values[i], 0};
-	knots[count] = (Knot){INFINITY, INFINITY, 0};
+		knots[i] =
+			(Knot){values[i], form->scale != NULL ? form->scale(values[i]) : values[i], 0, 0};
+	knots[count] = (Knot){INFINITY, INFINITY, 0, 0};
 	for (int i = 0; i + 1 < count; i++)
+	{
 		knots[i].inverse_gap = 1 / (knots[i + 1].position - knots[i].position);
+		if (form->gap_bend != NULL)
+			knots[i].bend = form->gap_bend(values[i], values[i + 1]);
+	}
 	fill_buckets(pool, axis);
 	return axis;
 }

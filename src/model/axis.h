@@ -11,14 +11,23 @@
 
 #include "model/pool.h"
 
-/* Maps a size to the scale on which latency is linear between knots.  It must be increasing. */
-typedef double (*AxisScale)(double size);
+/*
+ * How latency goes from one knot to the next.  All may be left out, for a straight line.  A bend
+ * is from -1, for a late rise, to 1, for an early one.
+ */
+typedef struct AxisForm
+{
+	double (*scale)(double size); /* increasing; latency is nearly linear in it */
+	double (*gap_bend)(double from, double to);
+	double rise_bend; /* added for each unit of the rise in latency over the sum of both ends */
+} AxisForm;
 
 typedef struct Knot
 {
 	double value;
 	double position;	/* the value on the axis' scale */
 	double inverse_gap; /* one over the distance to the next position; zero for the last */
+	double bend;		/* of the gap to the next */
 } Knot;
 
 typedef struct Axis
@@ -33,8 +42,8 @@ typedef struct Axis
 	Knot knots[];				 /* and one more, at infinity */
 } Axis;
 
-/* The values are positive and increasing.  A NULL scale is the size itself. */
-extern Axis *axis_build(Pool *pool, const double *values, int count, AxisScale scale);
+/* The values are positive and increasing.   */
+extern Axis *axis_build(Pool *pool, const double *values, int count, const AxisForm *form);
 
 /* The bits of a positive double rise with it, nearly as its logarithm does. */
 static inline uint64_t

@@ -26,7 +26,7 @@ basis_find(Surface *surface, const double *shape, Basis *basis)
 	profiles_trim(surface);
 	basis->count = 0;
 	basis->outside = false;
-basis->remoteness = 0;
+	basis->remoteness = 0;
 	if (lattice->nodes == NULL)
 		return add_part(surface, basis, shape_map_find(&surface->curves.by_shape, shape), shape, 1);
 
@@ -34,8 +34,9 @@ basis->remoteness = 0;
 	for (int i = 0; i < LATTICE_AXES; i++)
 		basis->edge[i] = axis_clamp(lattice->axes[i], shape[i]);
 	lattice_cell(lattice, basis->edge, &basis->cell);
-for (int i = 0; i < LATTICE_AXES; i++)
-basis->remoteness += remoteness(cell->fraction[i]) + 1 - lesser(shape[i], basis->edge[i]) / greater(shape[i], basis->edge[i]);
+	for (int i = 0; i < LATTICE_AXES; i++)
+		basis->remoteness += remoteness(cell->fraction[i]) + 1 -
+							 lesser(shape[i], basis->edge[i]) / greater(shape[i], basis->edge[i]);
 	for (int i = 0; i < CELL_CORNERS; i++)
 	{
 		double weight = cell_weight(cell, i);
@@ -83,7 +84,8 @@ latency_past_end(Surface *surface, const Basis *basis, Curve *curve, double toke
 
 	if (basis->remoteness == 0)
 		return latency;
-	end = smoothed_points(surface, curve) + (tokens < curve->tokens->first ? 0 : curve->tokens->count);
+	end = smoothed_points(surface, curve) +
+		  (tokens < curve->tokens->first ? 0 : curve->tokens->count);
 	return latency + smoothing_share(basis->remoteness) * (end->smoothed - end->measured) *
 						 lesser(latency / end->measured, 1);
 }
@@ -92,7 +94,7 @@ static double
 part_latency(Surface *surface, const Basis *basis, const Part *part, double tokens, double position)
 {
 	Curve *curve = part->curve;
-	
+
 	int knot;
 	double fraction;
 
@@ -128,7 +130,22 @@ basis_latency(Surface *surface, const Basis *basis, const double *sizes)
 		/* Held past the last token count, where the answer must not fall. */
 		double tokens = lesser(sizes[0], last);
 
-		latency *= fit_time(fit, tokens, sizes + 1, true) / fit_time(fit, tokens, basis->edge, true);
+		latency *=
+			fit_time(fit, tokens, sizes + 1, true) / fit_time(fit, tokens, basis->edge, true);
 	}
 	return finite_positive(latency);
+}
+
+Method
+basis_answer(Surface *surface, const double *sizes, Method allow, double *latency)
+{
+	Basis basis;
+	Method method;
+
+	if (!basis_find(surface, sizes + 1, &basis))
+		return METHOD_NONE;
+	method = basis_method(surface, &basis, sizes[0]);
+	if (method <= allow && method != METHOD_NONE)
+		*latency = basis_latency(surface, &basis, sizes);
+	return method;
 }

@@ -19,19 +19,22 @@ typedef struct Basis
 {
 	int count;
 	Part parts[CELL_CORNERS];
-	double remoteness; /* of the shape from the nodes of the lattice, for smoothing */
-bool outside;			   /* the shape lies off the lattice, and the parts are at its edge */
+	double remoteness;		   /* of the shape from the nodes of the lattice, for smoothing */
+	bool outside;			   /* the shape lies off the lattice, and the parts are at its edge */
 	double edge[LATTICE_AXES]; /* with a lattice, the nearest shape that it covers */
 	Cell cell;				   /* and the cell of that */
 } Basis;
 
-/* False if the surface is too thin for this shape.  Valid until the next call. */
+/* False if the surface is too thin for this shape.  Valid until the next call on the surface. */
 extern bool basis_find(Surface *surface, const double *shape, Basis *basis);
 
 extern Method basis_method(const Surface *surface, const Basis *basis, double tokens);
 
 /* The method must not be METHOD_NONE. */
 extern double basis_latency(Surface *surface, const Basis *basis, const double *sizes);
+
+/* All three in turn, with the contract of surface_latency. */
+extern Method basis_answer(Surface *surface, const double *sizes, Method allow, double *latency);
 
 static inline const Curve *
 part_source(const Part *part)

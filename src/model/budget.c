@@ -68,7 +68,8 @@ first_failure(Search *search, int64_t good, int64_t last)
 		bool failed = fails(search, latency[i + 1]);
 		int64_t failure = failed ? tokens[i + 1] : NO_FAILURE;
 
-		if (tokens[i + 1] - tokens[i] > 1 && (failed || (near && may_hide_peak(latency, i, nsteps))))
+		if (tokens[i + 1] - tokens[i] > 1 &&
+			(failed || (near && may_hide_peak(latency, i, nsteps))))
 			failure = first_failure(search, tokens[i], tokens[i + 1]);
 		if (failure != NO_FAILURE)
 			return failure;
@@ -79,8 +80,9 @@ first_failure(Search *search, int64_t good, int64_t last)
 static double
 knot_after(const Axis *axis, double tokens)
 {
-	return tokens < axis->first ? axis->first
-								: axis->knots[axis_locate(axis, axis_clamp(axis, tokens)) + 1].value;
+	return tokens < axis->first
+			   ? axis->first
+			   : axis->knots[axis_locate(axis, axis_clamp(axis, tokens)) + 1].value;
 }
 
 /* The next token count at which latency may turn. */

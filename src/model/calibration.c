@@ -5,8 +5,6 @@
  */
 #include "model/calibration.h"
 
-
-
 #include "model/doubt.h"
 #include "model/sampling.h"
 
@@ -39,8 +37,8 @@ typedef struct Rehearsal
 {
 	Surface *surface;
 	Doubt doubt;
-	int round;		  /* which of the ways to choose what is hidden */
-	size_t *model_of; /* for each curve, a number that the layouts of a model share */
+	int round;				   /* which of the ways to choose what is hidden */
+	size_t *model_of;		   /* for each curve, a number that the layouts of a model share */
 	double ratios[MAX_TRIALS]; /* of error to doubt */
 	int ntrials;
 	Pool pool;

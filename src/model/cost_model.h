@@ -9,8 +9,8 @@
 #include "model/axis.h"
 #include "model/surface.h"
 
-#define MAX_PARAMETERS 20
-#define MAX_WORK 12
+#define MAX_PARAMETERS 16
+#define MAX_WORK 10
 #define MAX_TRAITS 10
 #define MAX_LIKENESSES 4
 
@@ -39,13 +39,8 @@ struct CostModel
 
 	/* The shape is two sizes that are measured on a grid, not a list of models. */
 	bool gridded;
-	
-	/*
-	 * How latency goes from one token count to the next.  Either may be NULL, for a straight line.
-	 * "bend" sees both ends, and gives from -1, for a late rise, to 1, for an early one.
-	 */
-	AxisScale token_scale;
-	double (*bend)(const Knot *tokens, const double *latency);
+
+	AxisForm tokens;
 
 	/* What a call has to do, and how long that takes.  The time is positive for any sizes. */
 	void (*work)(double tokens, const double *shape, bool gated, double *work);

@@ -5,6 +5,7 @@
  */
 #include "model/curves.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 /* A real curve has this many points, and its last has this many times the tokens of its first. */
@@ -230,7 +231,7 @@ shared_axis(Builder *builder, int count)
 	for (int i = 0; same && i < count; i++)
 		same = (*slot)->knots[i].value == tokens[i];
 	if (!same)
-		*slot = axis_build(builder->pool, tokens, count, builder->input->cost_model->token_scale);
+		*slot = axis_build(builder->pool, tokens, count, &builder->input->cost_model->tokens);
 	return *slot;
 }
 
@@ -263,6 +264,23 @@ compare_drafts(const void *left, const void *right)
 	return 0;
 }
 
+static void
+find_real_box(Curves *curves)
+{
+	for (int j = 0; j < MAX_SHAPE; j++)
+	{
+		curves->least_real[j] = INFINITY;
+		curves->greatest_real[j] = 0;
+	}
+	for (size_t i = 0; i < curves->count; i++)
+		for (int j = 0; curves->sorted[i]->real && j < MAX_SHAPE; j++)
+		{
+			curves->least_real[j] = lesser(curves->least_real[j], curves->sorted[i]->shape[j]);
+			curves->greatest_real[j] =
+				greater(curves->greatest_real[j], curves->sorted[i]->shape[j]);
+		}
+}
+
 void
 curves_build(Curves *curves, Pool *pool, const SurfaceInput *input)
 {
@@ -287,6 +305,7 @@ curves_build(Curves *curves, Pool *pool, const SurfaceInput *input)
 		curves->sorted[i] = builder.drafts[i].curve;
 		curves->npoints += (size_t) curves->sorted[i]->tokens->count;
 	}
+	find_real_box(curves);
 	pool_empty(&builder.scratch);
 	pool->host->release(input->rows);
 }

@@ -29,13 +29,13 @@ typedef struct Curve
 	double shape[MAX_SHAPE];
 	Axis *tokens;
 	double *latency;
-	const Smoothed *smoothed;	 /* made when first needed, by smoothing.c */
-	struct Profile *profile; /* the same, by profile.c */
-	Origin *origins;		 /* NULL if each point is one row of "kernel" */
-	int32_t kernel;			 /* that of the last point */
+	const Smoothed *smoothed; /* made when first needed, by smoothing.c */
+	struct Profile *profile;  /* the same, by profile.c */
+	Origin *origins;		  /* NULL if each point is one row of "kernel" */
+	int32_t kernel;			  /* that of the last point */
 	bool gated;
-	bool real; /* long enough to show how latency grows */
- bool spanning; /* real, and as long as most that are; set with the atlas */
+	bool real;	   /* long enough to show how latency grows */
+	bool spanning; /* real, and as long as most that are; set with the atlas */
 } Curve;
 
 typedef struct Curves
@@ -44,6 +44,8 @@ typedef struct Curves
 	Curve **sorted; /* by shape, so that nothing depends on the order of the rows */
 	size_t count;
 	size_t npoints;
+	double least_real[MAX_SHAPE]; /* the box around the shapes of real curves */
+	double greatest_real[MAX_SHAPE];
 } Curves;
 
 /* Releases the input's rows. */

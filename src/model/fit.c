@@ -18,7 +18,7 @@
 #define TOKENS_WEIGHT 7.5
 #define SHAPE_WEIGHT 4.0
 #define ROBUST_SCALE 0.15
-#define PRIOR_WEIGHT 0.01
+#define PRIOR_WEIGHT 0.05
 #define LARGEST_DRIFT 0.3
 
 /* The drift is shrunk as if this many more curves had shown none. */
@@ -256,9 +256,10 @@ closing_drift(const Fit *fit, const Curves *curves)
 		if (!curve->real)
 			continue;
 		from = axis_locate(tokens, tokens->last / 2);
-		sum += within((fit_residual(fit, curve, tokens->count - 1) - fit_residual(fit, curve, from)) /
-						  log2(tokens->last / tokens->knots[from].value),
-					  LARGEST_DRIFT);
+		sum +=
+			within((fit_residual(fit, curve, tokens->count - 1) - fit_residual(fit, curve, from)) /
+					   log2(tokens->last / tokens->knots[from].value),
+				   LARGEST_DRIFT);
 		count++;
 	}
 	return sum / count;
@@ -275,6 +276,7 @@ fit_curves(Fit *fit, const ModelHost *host, const CostModel *model, const Curves
 	best = minimise(&problem, host);
 	host->release(problem.samples);
 	parameters_of(model, &best, fit->parameters);
-	fit->log_scale = best.logs[model->nparameters]; fit->model = model;
-fit->drift = closing_drift(fit, curves);
+	fit->log_scale = best.logs[model->nparameters];
+	fit->model = model;
+	fit->drift = closing_drift(fit, curves);
 }

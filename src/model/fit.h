@@ -13,9 +13,9 @@
 typedef struct Fit
 {
 	const CostModel *model;
-	double parameters[MAX_PARAMETERS]; 
-double log_scale; /* from the unit of fit_time to that of the latencies */
-double drift; /* mean rise of the residual over the last octave of the curves */
+	double parameters[MAX_PARAMETERS];
+	double log_scale; /* from the unit of fit_time to that of the latencies */
+	double drift;	  /* mean rise of the residual over the last octave of the curves */
 } Fit;
 
 extern void fit_curves(Fit *fit, const ModelHost *host, const CostModel *model,

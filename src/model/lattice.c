@@ -32,7 +32,7 @@ distinct_sizes(Pool *pool, const Curves *curves, int side, size_t limit)
 		values[place] = size;
 	}
 	if (count <= limit)
-		axis = axis_build(pool, values, (int) count, NULL);
+		axis = axis_build(pool, values, (int) count, &(AxisForm){0});
 	pool->host->release(values);
 	return axis;
 }

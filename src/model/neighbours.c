@@ -37,7 +37,14 @@ covariance(const CostModel *model, const double *distances)
 	double sum = 0;
 
 	for (int i = 0; i < model->nlikenesses; i++)
-		sum += (i==0?1:i==1?XA1:i==2?XA2:XA3) / (1 + distances[i] / (i==0?XR0:i==1?XR1:i==2?XR2:XR3));
+		sum += (i == 0	 ? 1
+				: i == 1 ? XA1
+				: i == 2 ? XA2
+						 : XA3) /
+			   (1 + distances[i] / (i == 0	 ? XR0
+									: i == 1 ? XR1
+									: i == 2 ? XR2
+											 : XR3));
 	return sum;
 }
 

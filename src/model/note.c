@@ -40,10 +40,10 @@ say(Note *note, const char *format, ...)
 }
 
 static void
-say_pause(Note *note)
+begin_sentence(Note *note)
 {
 	if (note->length > 0)
-		say(note, "; ");
+		say(note, ". ");
 }
 
 /* Leaves out the sizes that it shares with "asked", if that is given. */
@@ -70,12 +70,12 @@ say_point(Note *note, const Curve *curve, int point)
 static void
 say_how_far(Note *note, const char *name, double size, double edge)
 {
-	say_pause(note);
+	begin_sentence(note);
 	if (size > edge)
-		say(note, "%s %.10g is %.4g times the largest measured, %.0f", name, size, size / edge,
+		say(note, "At %.10g, %s is %.4g times the largest measured, %.0f", size, name, size / edge,
 			edge);
 	else
-		say(note, "%s %.10g is below the smallest measured, %.0f", name, size, edge);
+		say(note, "At %.10g, %s is below the smallest measured, %.0f", size, name, edge);
 }
 
 static void
@@ -84,9 +84,9 @@ say_measured(Note *note, const Curve *curve, double tokens)
 	Origin origin = curve_origin(curve, curve_nearest_point(curve, tokens));
 
 	if (origin.repeats == 1)
-		say(note, "measured once");
+		say(note, "Measured once");
 	else
-		say(note, "the lower median of %d measurements", origin.repeats);
+		say(note, "The lower median of %d measurements", origin.repeats);
 }
 
 static void
@@ -96,7 +96,7 @@ say_own_curve(Note *note, const Curve *curve, double tokens)
 
 	if (axis_covers(curve->tokens, tokens))
 	{
-		say(note, "between ");
+		say(note, "Between ");
 		say_point(note, curve, point);
 		say(note, " and ");
 		say_point(note, curve, point + 1);
@@ -125,12 +125,12 @@ say_transfer(Note *note, const Unmeasured *unmeasured, double tokens)
 {
 	const Axis *axis = unmeasured->sources[0]->tokens;
 
-	say(note, "this %s was never measured: scaled ", unmeasured->known_model ? "layout" : "shape");
+	say(note, "This %s was never measured. Scaled ", unmeasured->known_model ? "layout" : "shape");
 	say_sources(note, unmeasured);
 	if (!axis_covers(axis, tokens))
 		say_how_far(note, note->names[0], tokens, axis_clamp(axis, tokens));
 	if (!note->surface->model->gridded && !unmeasured->known_model)
-		say(note, "; assumes %s experts", note->surface->transfer_gated ? "gated" : "non-gated");
+		say(note, ". Assumes %s experts", note->surface->transfer_gated ? "gated" : "non-gated");
 }
 
 /* A corner of a cell, with its measurements on either side of the token count. */
@@ -168,11 +168,11 @@ say_cell(Note *note, const Basis *basis, const double *sizes)
 	for (int i = 0; i < LATTICE_AXES; i++)
 		if (sizes[i + 1] != basis->edge[i])
 			say_how_far(note, note->names[i + 1], sizes[i + 1], basis->edge[i]);
-	say(note, note->length > 0 ? "; scaled from " : "between ");
+	say(note, note->length > 0 ? ". Scaled from " : "Between ");
 	for (int i = 0; i < basis->count; i++)
 	{
 		if (i > 0)
-			say_pause(note);
+			say(note, "; ");
 		say_corner(note, &basis->parts[i], sizes[0]);
 	}
 }
@@ -190,6 +190,7 @@ say_basis(Note *note, const Basis *basis, const double *sizes, Method method)
 		say_own_curve(note, part->curve, sizes[0]);
 	else
 		say_transfer(note, part->unmeasured, sizes[0]);
+	say(note, ".");
 }
 
 void
@@ -205,12 +206,13 @@ void
 note_not_allowed(char *text, const Surface *surface, const Basis *basis, const double *sizes,
 				 Method method)
 {
-	static const char *const methods[] = {"measured", "interpolated", "extrapolated", "transferred"};
+	static const char *const methods[] = {"measured", "interpolated", "extrapolated",
+										  "transferred"};
 	char reason[NOTE_SIZE];
 	Note note = start_note(text, surface);
 
 	note_answer(reason, surface, basis, sizes, method);
-	say(&note, "the answer would be %s, which \"allow\" rules out: %s", methods[method], reason);
+	say(&note, "The answer would be %s, which \"allow\" rules out. %s", methods[method], reason);
 }
 
 void
@@ -219,7 +221,7 @@ note_too_thin(char *text, const Surface *surface)
 	Note note = start_note(text, surface);
 	const char *separator = "only ";
 
-	say(&note, "too few measurements to estimate from: it takes %d, and there is ",
+	say(&note, "Too few measurements to estimate from: it takes %d, and there is ",
 		LEAST_POINTS_TO_FIT);
 	for (size_t i = 0; i < surface->curves.count; i++)
 	{
@@ -233,4 +235,5 @@ note_too_thin(char *text, const Surface *surface)
 			say_point(&note, curve, point);
 		}
 	}
+	say(&note, ".");
 }

@@ -20,8 +20,6 @@
 /* Two knots to an octave, from one token to that many times the largest size. */
 #define MAX_ADDED_KNOTS 80
 
-
-
 void
 profiles_trim(Surface *surface)
 {
@@ -63,7 +61,7 @@ extended_axis(Surface *surface, Axis *axis)
 	for (; rung <= reach; rung = next_rung(rung))
 		if (rung > axis->last)
 			values[count++] = rung;
-	axis->extended = axis_build(&surface->memo, values, count, surface->model->token_scale);
+	axis->extended = axis_build(&surface->memo, values, count, &surface->model->tokens);
 	return axis->extended;
 }
 
@@ -139,7 +137,12 @@ extend_curve(Surface *surface, Curve *curve)
 	int last = first + curve->tokens->count - 1;
 	Profile *profile = new_profile(surface, tokens);
 	double *log_time = profile->latency; /* until the latencies take its place */
-	Extension extension = {curve, tokens, first, last, log_time, new_values(surface, tokens),
+	Extension extension = {curve,
+						   tokens,
+						   first,
+						   last,
+						   log_time,
+						   new_values(surface, tokens),
 						   new_values(surface, tokens)};
 
 	for (int i = 0; i < tokens->count; i++)
@@ -253,15 +256,14 @@ profile_of_shape(Surface *surface, const double *shape)
 {
 	Unmeasured *entry = unmeasured_shape(surface, shape);
 	Neighbours neighbours;
-	
 
 	if (entry->profile != NULL)
 		return entry;
 	surface->host.poll();
 	surface_fit(surface);
-neighbours_find(&surface->atlas, shape, surface->transfer_gated, true, &neighbours);
-keep_sources(entry, &neighbours);
-entry->known_model = neighbours.known_model;
+	neighbours_find(&surface->atlas, shape, surface->transfer_gated, true, &neighbours);
+	keep_sources(entry, &neighbours);
+	entry->known_model = neighbours.known_model;
 	entry->variance = neighbours.variance;
 	if (surface->model->gridded)
 		find_surrounded(&surface->curves, entry);

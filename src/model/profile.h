@@ -26,9 +26,9 @@ typedef struct Unmeasured
 
 	/* These come with the profile. */
 	const Curve *sources[NAMED_SOURCES]; /* the neighbours with most weight */
-double weights[NAMED_SOURCES];
-int nneighbours;
-bool known_model;
+	double weights[NAMED_SOURCES];
+	int nneighbours;
+	bool known_model;
 	double variance;
 	double surrounded_from; /* the token counts at which measured points lie on every side */
 	double surrounded_to;

@@ -21,7 +21,7 @@ empty_map(Pool *pool, int width, int bits)
 static void
 put(ShapeMap *map, double *entry)
 {
-	size_t slot = shape_map_slot(map, entry);
+	size_t slot = shape_map_slot(map, entry, map->width);
 
 	while (map->slots[slot] != NULL)
 		slot = (slot + 1) & map->mask;

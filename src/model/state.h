@@ -11,18 +11,17 @@
 #include "model/atlas.h"
 #include "model/lattice.h"
 
-
 struct Surface
 {
 	const CostModel *model;
 	Lattice lattice;
 	Curves curves;
 	const bool *gated;
-int nkernels;
+	int nkernels;
 	bool transfer_gated;
 
-	Fit fit;	 /* its model is NULL until it is made */
-	Atlas atlas; /* the same */
+	Fit fit;			  /* its model is NULL until it is made */
+	Atlas atlas;		  /* the same */
 	double *doubt_scales; /* belongs to calibration.c */
 
 	/* Profiles, which are dropped when they take too much room, and come out the same again. */
@@ -65,7 +64,7 @@ surface_fit(Surface *surface)
 static inline double
 token_position(const Surface *surface, double tokens)
 {
-	return surface->model->token_scale != NULL ? surface->model->token_scale(tokens) : tokens;
+	return surface->model->tokens.scale != NULL ? surface->model->tokens.scale(tokens) : tokens;
 }
 
 /* Between one knot and the next, on a curve or profile that has no grid to smooth it. */
@@ -74,11 +73,10 @@ latency_in_gap(const Surface *surface, const Axis *axis, const double *latency, 
 			   double tokens)
 {
 	double fraction = axis_fraction(axis, knot, token_position(surface, tokens));
+	double rise = (latency[knot + 1] - latency[knot]) / (latency[knot + 1] + latency[knot]);
+	double bend = lesser(axis->knots[knot].bend + surface->model->tokens.rise_bend * rise, 1);
 
-	if (surface->model->bend != NULL)
-		fraction += fraction * (1 - fraction) *
-					surface->model->bend(&axis->knots[knot], &latency[knot]);
-	return mix(latency[knot], latency[knot + 1], fraction);
+	return mix(latency[knot], latency[knot + 1], fraction + fraction * (1 - fraction) * bend);
 }
 
 /* Stored latencies may lie at either end of what a double holds, and estimates may not pass it. */

@@ -4,8 +4,8 @@
  */
 #include <math.h>
 
+#include "model/basis.h"
 #include "model/neighbours.h"
-#include "model/profile.h"
 
 /*
  * Below full support there are three bands, from the best: real curves to estimate from, only
@@ -15,6 +15,9 @@
 
 /* Steps of distance, coarse so that versions with much the same shapes tie and the newest wins. */
 #define DISTANCE_STEP 0.25
+
+/* What doubling one size of a gridded shape comes to, in the distance between traits. */
+#define DISTANCE_OF_OCTAVE 0.35
 
 static bool
 cell_is_real(const Cell *cell)
@@ -31,7 +34,7 @@ real_curves_surround(const Curves *curves, const double *shape)
 {
 	unsigned seen = 0;
 
-	for (size_t i = 0; i < curves->count; i++)
+	for (size_t i = 0; i < curves->count && seen != 0xF; i++)
 	{
 		const double *other = curves->sorted[i]->shape;
 		unsigned first = (other[0] <= shape[0] ? 0x3 : 0) | (other[0] >= shape[0] ? 0xC : 0);
@@ -52,64 +55,72 @@ support_at_distance(const Atlas *atlas, double distance)
 	return BAND * ((atlas->nreal > 0 ? 2 : 1) + plenty / (1 + floor(distance / DISTANCE_STEP)));
 }
 
-/* Off the lattice, the distance that counts is the one to its edge. */
-static double
-distance_to_edge(const CostModel *model, const double *shape, const double *edge)
+bool
+surface_supports(const Surface *surface, const double *sizes)
 {
-	double traits[MAX_TRAITS] = {0};
-	double edge_traits[MAX_TRAITS] = {0};
+	const Curves *curves = &surface->curves;
+	const double *shape = sizes + 1;
+	const Curve *own;
 
-	model->traits(shape, traits);
-	model->traits(edge, edge_traits);
-	return fabs(traits[0] - edge_traits[0]) + fabs(traits[1] - edge_traits[1]);
+	if (!surface->model->gridded)
+	{
+		own = shape_map_find(&curves->by_shape, shape);
+		return own != NULL && own->real;
+	}
+	for (int i = 0; i < LATTICE_AXES; i++)
+		if (shape[i] < curves->least_real[i] || shape[i] > curves->greatest_real[i])
+			return false;
+	if (surface->lattice.nodes != NULL)
+	{
+		Cell cell;
+
+		lattice_cell(&surface->lattice, shape, &cell);
+		if (cell_is_real(&cell))
+			return true;
+	}
+	return real_curves_surround(curves, shape);
 }
 
+/* A lattice is judged by the cell nearest to the shape, with no search.  Zero if that is unfair. */
 static double
-support_from_afar(Surface *surface, const double *shape)
+support_from_lattice(Surface *surface, const double *shape)
 {
-	const Atlas *atlas = surface_atlas(surface);
-	Unmeasured *entry;
+	const Lattice *lattice = &surface->lattice;
+	double edge[MAX_SHAPE] = {axis_clamp(lattice->axes[0], shape[0]),
+							  axis_clamp(lattice->axes[1], shape[1])};
+	double stretch = 1;
+	int exponent;
+	Cell cell;
 
-	profiles_trim(surface);
-	entry = unmeasured_shape(surface, shape);
-	if (entry->support == 0)
-		entry->support = surface->model->gridded && real_curves_surround(&surface->curves, shape)
-							 ? SUPPORT_FULL
-							 : support_at_distance(atlas, atlas_distance(atlas, shape));
-	return entry->support;
+	lattice_cell(lattice, edge, &cell);
+	if (!cell_is_real(&cell) && surface_atlas(surface)->nreal > 0)
+		return 0;
+	for (int i = 0; i < LATTICE_AXES; i++)
+		stretch *= greater(shape[i], edge[i]) / lesser(shape[i], edge[i]);
+	frexp(lesser(stretch, DBL_MAX), &exponent);
+	return support_at_distance(surface_atlas(surface), (exponent - 1) * DISTANCE_OF_OCTAVE);
 }
 
 double
 surface_support(Surface *surface, const double *sizes)
 {
-	const Lattice *lattice = &surface->lattice;
 	const double *shape = sizes + 1;
-	bool has_points;
+	Unmeasured *entry;
+	Basis basis;
+	double support;
 
-	if (lattice->nodes != NULL)
-	{
-		double edge[LATTICE_AXES] = {axis_clamp(lattice->axes[0], shape[0]),
-									 axis_clamp(lattice->axes[1], shape[1])};
-		bool inside = edge[0] == shape[0] && edge[1] == shape[1];
-		Cell cell;
-
-		lattice_cell(lattice, edge, &cell);
-		if (cell_is_real(&cell))
-			return inside ? SUPPORT_FULL
-						  : support_at_distance(surface_atlas(surface),
-												distance_to_edge(surface->model, shape, edge));
-		has_points =
-			inside && cell.corners[0] && cell.corners[1] && cell.corners[2] && cell.corners[3];
-	}
-	else
-	{
-		const Curve *curve = shape_map_find(&surface->curves.by_shape, shape);
-
-		if (curve != NULL && curve->real)
-			return SUPPORT_FULL;
-		has_points = curve != NULL;
-	}
+	if (surface_supports(surface, sizes))
+		return SUPPORT_FULL;
 	if (!surface_can_fit(surface))
-		return has_points ? BAND : 0;
-	return support_from_afar(surface, shape);
+		return basis_find(surface, shape, &basis) ? BAND : 0;
+	support = surface->lattice.nodes != NULL ? support_from_lattice(surface, shape) : 0;
+	if (support > 0)
+		return support;
+
+	profiles_trim(surface);
+	entry = unmeasured_shape(surface, shape);
+	if (entry->support == 0)
+		entry->support = support_at_distance(surface_atlas(surface),
+											 atlas_distance(surface_atlas(surface), shape));
+	return entry->support;
 }

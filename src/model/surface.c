@@ -15,7 +15,8 @@ surface_build(const ModelHost *host, const SurfaceInput *input)
 	surface->host = *host;
 	surface->pool = surface->memo = POOL_OF(&surface->host);
 	surface->model = input->cost_model;
-	surface->gated = input->gated;surface->nkernels = input->nkernels;
+	surface->gated = input->gated;
+	surface->nkernels = input->nkernels;
 	surface->transfer_gated = input->transfer_gated;
 	curves_build(&surface->curves, &surface->pool, input);
 	if (surface->model->gridded)
@@ -23,84 +24,88 @@ surface_build(const ModelHost *host, const SurfaceInput *input)
 	return surface;
 }
 
-/* Kept apart, so that the two short cuts below need no large stack frame. */
-static __attribute__((noinline)) Method
-answer_from_basis(Surface *surface, const double *sizes, Method allow, double *latency)
-{
-	Basis basis;
-	Method method;
-
-	if (!basis_find(surface, sizes + 1, &basis))
-		return METHOD_NONE;
-	method = basis_method(surface, &basis, sizes[0]);
-	if (method <= allow && method != METHOD_NONE)
-		*latency = basis_latency(surface, &basis, sizes);
-	return method;
-}
-
-static inline Method
-deliver(Method method, Method allow, double value, double *latency)
-{
-	if (method <= allow)
-		*latency = finite_positive(value);
-	return method;
-}
-
 /* The short cut inside a whole cell of the lattice, whose corners have the same token counts. */
 static inline Method
-answer_on_lattice(Surface *surface, const double *sizes, Method allow, double *latency)
+answer_on_lattice(Surface *surface, const double *sizes, double *latency)
 {
 	const Axis *tokens;
-	Smoothed sum;
+	Smoothed both;
 	Cell cell;
 	int knot;
 	double fraction;
 	double away;
 
 	if (!lattice_covers(&surface->lattice, sizes + 1))
-		return answer_from_basis(surface, sizes, allow, latency);
+		return METHOD_NONE;
 	lattice_cell(&surface->lattice, sizes + 1, &cell);
 	tokens = cell_shared_tokens(&cell);
-	if (tokens == NULL || !axis_covers(tokens, sizes[0]))
-		return answer_from_basis(surface, sizes, allow, latency);
+	if (tokens == NULL || !axis_covers(tokens, sizes[0]) || !cell.corners[0]->real)
+		return METHOD_NONE;
 
 	knot = axis_locate(tokens, sizes[0]);
 	fraction = axis_fraction(tokens, knot, token_position(surface, sizes[0]));
 	away = remoteness(cell.fraction[0]) + remoteness(cell.fraction[1]) + remoteness(fraction);
-	if (away == 0 && sizes[0] == tokens->knots[knot].value)
-		return deliver(METHOD_MEASURED, allow, cell.corners[0]->latency[knot], latency);
-	sum = smoothed_mix(smoothed_mix(smoothed_at(surface, cell.corners[0], knot, fraction),
-									smoothed_at(surface, cell.corners[1], knot, fraction),
-									cell.fraction[1]),
-					   smoothed_mix(smoothed_at(surface, cell.corners[2], knot, fraction),
-									smoothed_at(surface, cell.corners[3], knot, fraction),
-									cell.fraction[1]),
-					   cell.fraction[0]);
-	return deliver(METHOD_INTERPOLATED, allow, smoothed_latency(sum, away), latency);
+	if (away == 0 && cell.corners[0] == cell.corners[3] && sizes[0] == tokens->knots[knot].value)
+	{
+		*latency = cell.corners[0]->latency[knot];
+		return METHOD_MEASURED;
+	}
+	both = smoothed_mix(
+		smoothed_mix(smoothed_at(surface, cell.corners[0], knot, fraction),
+					 smoothed_at(surface, cell.corners[1], knot, fraction), cell.fraction[1]),
+		smoothed_mix(smoothed_at(surface, cell.corners[2], knot, fraction),
+					 smoothed_at(surface, cell.corners[3], knot, fraction), cell.fraction[1]),
+		cell.fraction[0]);
+	*latency = finite_positive(smoothed_latency(both, away));
+	return METHOD_INTERPOLATED;
 }
 
 /* The short cut along a shape's own curve, where there is no lattice. */
 static inline Method
-answer_on_curve(Surface *surface, const double *sizes, Method allow, double *latency)
+answer_on_curve(Surface *surface, const double *sizes, double *latency)
 {
 	const Curve *curve = shape_map_find(&surface->curves.by_shape, sizes + 1);
 	int knot;
 
-	if (curve == NULL || !axis_covers(curve->tokens, sizes[0]))
-		return answer_from_basis(surface, sizes, allow, latency);
+	if (curve == NULL || !axis_covers(curve->tokens, sizes[0]) || !curve->real)
+		return METHOD_NONE;
 	knot = axis_locate(curve->tokens, sizes[0]);
 	if (sizes[0] == curve->tokens->knots[knot].value)
-		return deliver(METHOD_MEASURED, allow, curve->latency[knot], latency);
-	return deliver(METHOD_INTERPOLATED, allow,
-				   latency_in_gap(surface, curve->tokens, curve->latency, knot, sizes[0]), latency);
+	{
+		*latency = curve->latency[knot];
+		return METHOD_MEASURED;
+	}
+	*latency =
+		finite_positive(latency_in_gap(surface, curve->tokens, curve->latency, knot, sizes[0]));
+	return METHOD_INTERPOLATED;
+}
+
+/* METHOD_NONE here means only that there is no short cut. */
+static Method
+answer_by_short_cut(Surface *surface, const double *sizes, double *latency)
+{
+	if (surface->lattice.nodes != NULL)
+		return answer_on_lattice(surface, sizes, latency);
+	return answer_on_curve(surface, sizes, latency);
+}
+
+bool
+surface_interpolate(Surface *surface, const double *sizes, double *latency)
+{
+	return answer_by_short_cut(surface, sizes, latency) != METHOD_NONE;
 }
 
 Method
 surface_latency(Surface *surface, const double *sizes, Method allow, double *latency)
 {
-	if (surface->lattice.nodes != NULL)
-		return answer_on_lattice(surface, sizes, allow, latency);
-	return answer_on_curve(surface, sizes, allow, latency);
+	double found;
+	Method method = answer_by_short_cut(surface, sizes, &found);
+
+	if (method == METHOD_NONE)
+		return basis_answer(surface, sizes, allow, latency);
+	if (method <= allow)
+		*latency = found;
+	return method;
 }
 
 /* Of the measurement that weighs most in the answer. */

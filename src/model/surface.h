@@ -49,7 +49,7 @@ typedef struct SurfaceInput
 	size_t nrows;	   /* at least one */
 	const bool *gated; /* for each kernel; must outlive the surface */
 	int nkernels;
-	bool transfer_gated; /* whether a shape that was never measured has gated experts */
+	bool transfer_gated; /* whether a model that was never measured has gated experts */
 } SurfaceInput;
 
 #define NOTE_SIZE 512
@@ -75,6 +75,15 @@ extern Surface *surface_build(const ModelHost *host, const SurfaceInput *input);
  */
 #define SUPPORT_FULL 1.0
 extern double surface_support(Surface *surface, const double *sizes);
+
+/* Whether that support is full.  Allocates nothing, and is quick to say no. */
+extern bool surface_supports(const Surface *surface, const double *sizes);
+
+/*
+ * True only if support is full and the point is measured or interpolated, with the latency that
+ * surface_latency gives.  It may be false for such a point where the grid is irregular.
+ */
+extern bool surface_interpolate(Surface *surface, const double *sizes, double *latency);
 
 /*
  * The hot path.  Returns the method that this point needs, or METHOD_NONE if the surface is too

@@ -9,16 +9,17 @@
 
 #include "model/smoothing.h"
 
-#define LINE_SPAN 3.9
+/* All are tuned on held-out token counts past the edge. */
+#define LINE_SHARE 0.25	   /* of the growth; the rest follows the fit */
+#define LINE_SPAN 3.9	   /* the line goes through the last two octaves */
+#define DRIFT_OCTAVES 4.0  /* for how long the fit's drift goes on */
+#define LEVEL_OCTAVES 0.5  /* over which the level at the end of a grid is averaged */
+#define FADE_OCTAVES 0.7   /* how soon the end's own noise gives way to the settled level */
+#define OUTLIER_LIMIT 0.25 /* in log latency; a point may depart this far from those beside it */
+
+/* Of the line, as a share of proportional growth. */
 #define LEAST_SLOPE 0.05
 #define GREATEST_SLOPE 1.1
-#define DRIFT_OCTAVES 4.0
-#define LEVEL_OCTAVES 0.5
-#define FADE_OCTAVES 0.7
-#define OUTLIER_LIMIT 0.25
-#define X_SM 1.0
-#define X_LINE 0.35
-#define X_DRIFT 0.8
 
 static double
 octaves_between(const Axis *tokens, int a, int b)
@@ -71,35 +72,38 @@ tail_chart_course(Surface *surface, const Extension *extension)
 	const Axis *tokens = extension->tokens;
 	int last = extension->last;
 	double slope = closing_slope(extension);
-	double drift = X_DRIFT * surface_fit(surface)->drift * DRIFT_OCTAVES;
+	double drift = surface_fit(surface)->drift;
 
 	for (int i = last + 1; i < tokens->count; i++)
 	{
 		double line = log1p(slope * (tokens->knots[i].value / tokens->knots[last].value - 1));
 		double fitted = extension->log_time[i] - extension->log_time[last];
 
-		extension->course[i] = X_LINE * (line - fitted) +
-							   drift * -expm1(-octaves_between(tokens, i, last) / DRIFT_OCTAVES);
+		extension->course[i] = LINE_SHARE * (line - fitted) +
+							   drift * fmin(octaves_between(tokens, i, last), DRIFT_OCTAVES);
 	}
 }
 
-/* The mean departure near an end, with the help of the grid around it if there is one. */
+/* The departure at an end, less its noise as far as the curve or the grid around it can tell. */
 static double
 settled_level(Surface *surface, const Extension *extension, int end, int inwards)
 {
-	const Smoothed *points =
-		surface->lattice.nodes != NULL ? smoothed_points(surface, extension->curve) : NULL;
+	const Smoothed *points;
 	double sum = 0;
 	double total = 0;
 
+	if (surface->lattice.nodes == NULL)
+		return tamed_departure(extension, end, inwards);
+	points = smoothed_points(surface, extension->curve);
 	for (int i = end; i >= extension->first && i <= extension->last; i += inwards)
 	{
+		const Smoothed *point = &points[i - extension->first];
 		double weight = exp(-octaves_between(extension->tokens, i, end) / LEVEL_OCTAVES);
-		double level = tamed_departure(extension, i, inwards);
+		double own = departure(extension, i);
+		double smoothed = own + log(point->smoothed) - log(point->measured);
+		double tamed = tamed_departure(extension, i, inwards);
 
-		if (points != NULL)
-			level = departure(extension, i) + X_SM * (log(points[i - extension->first].smoothed) - log(points[i - extension->first].measured));
-		sum += weight * level;
+		sum += weight * (fabs(tamed - own) > fabs(smoothed - own) ? tamed : smoothed);
 		total += weight;
 	}
 	return sum / total;
