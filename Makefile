@@ -85,10 +85,12 @@ install-bundled: $(BUNDLED)
 	$(MKDIR_P) '$(DESTDIR)$(datadir)/extension/kernelperf'
 	$(INSTALL_DATA) $^ '$(DESTDIR)$(datadir)/extension/kernelperf/'
 
-uninstall: uninstall-bundled
-uninstall-bundled:
+# PGXS would miss the scripts of earlier versions, and a program whose source is in a subdirectory.
+uninstall: uninstall-rest
+uninstall-rest:
 	rm -rf '$(DESTDIR)$(datadir)/extension/kernelperf'
 	rm -f '$(DESTDIR)$(datadir)/extension'/kernelperf--*.sql
+	rm -f '$(DESTDIR)$(bindir)/kernelperf-load'
 endif
 
 export PG_CONFIG
@@ -180,7 +182,7 @@ lint: ## check format, warnings and types; ONLY='files' picks some
 format: ## format the C files
 	@scripts/lint --format $(ONLY)
 
-.PHONY: FORCE unit-tests test-links install-bundled uninstall-bundled help demo test-setup test \
+.PHONY: FORCE unit-tests test-links install-bundled uninstall-rest help demo test-setup test \
 	test-sql test-slow test-sanitize test-mutants test-pg-upgrade test-clients test-dashboard \
 	test-parquet test-release test-update test-tooling test-new-user fuzz bench bench-scale \
 	accuracy accuracy-plots deb dist lint format

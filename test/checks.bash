@@ -17,7 +17,7 @@ finish() {
 	cd /
 	[ -z "${SANDBOX:-}" ] || "$checkout/scripts/sandbox" --drop "$SANDBOX"
 	rm -rf "$scratch"
-	[ $status != 0 ] || echo "1..$checks"
+	[ $status != 0 ] || [ $checks = 0 ] || echo "1..$checks"
 }
 trap finish EXIT
 trap 'exit 130' HUP INT TERM
