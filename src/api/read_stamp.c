@@ -93,7 +93,6 @@ read_stamp_take(ReadStamp *stamp, Relation table)
 	*stamp = (ReadStamp){
 		.epoch = read_epoch,
 		.user = GetUserId(),
-		.xmin = snapshot->xmin,
 		.xmax = snapshot->xmax,
 		.xcnt = snapshot->xcnt,
 		.subxcnt = snapshot->subxcnt,

@@ -14,7 +14,6 @@ typedef struct ReadStamp
 {
 	uint64 epoch;
 	Oid user;
-	TransactionId xmin;
 	TransactionId xmax;
 	uint32 xcnt;
 	int32 subxcnt;
@@ -38,7 +37,7 @@ extern bool read_stamp_no_own_writes(const ReadStamp *stamp);
 
 /*
  * Within a transaction, the transactions running below a given xmax can only become fewer, so two
- * snapshots with equal bounds and counts have equal contents.
+ * snapshots with equal xmax and counts have equal contents.  A standby counts all in subxcnt.
  */
 static inline bool
 read_stamp_same_view(const ReadStamp *stamp)
@@ -46,7 +45,7 @@ read_stamp_same_view(const ReadStamp *stamp)
 	Snapshot snapshot = GetActiveSnapshot();
 
 	return stamp->epoch == read_epoch && stamp->xmax == snapshot->xmax &&
-		   stamp->xmin == snapshot->xmin && stamp->xcnt == snapshot->xcnt &&
+		   stamp->xcnt == snapshot->xcnt &&
 		   stamp->subxcnt == snapshot->subxcnt && stamp->curcid == snapshot->curcid &&
 		   stamp->user == GetUserId();
 }
