@@ -4,7 +4,9 @@ import argparse
 import os
 import subprocess
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -50,6 +52,14 @@ class Session:
         self.run(sql)
         return time.perf_counter() - start
 
+    def while_running(self, sql: str) -> Iterator[None]:
+        """Yields every few milliseconds until the statement ends."""
+        with ThreadPoolExecutor() as threads:
+            statement = threads.submit(self.run, sql)
+            while wait([statement], timeout=0.005).not_done:
+                yield
+            statement.result()
+
     def __enter__(self) -> "Session":
         return self
 
@@ -59,6 +69,22 @@ class Session:
 
 def command(*words: str | Path) -> str:
     return subprocess.run(words, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+@contextmanager
+def running(*words: str | Path) -> Iterator[subprocess.Popen[str]]:
+    with subprocess.Popen(words, stdout=subprocess.DEVNULL, text=True) as process:
+        try:
+            yield process
+        finally:
+            process.terminate()
+
+
+def script(name: str, text: str) -> str:
+    """The option that makes pgbench run this text."""
+    path = SANDBOX / f"{name}.sql"
+    path.write_text(text)
+    return f"--file={path}"
 
 
 def prepare_server() -> None:

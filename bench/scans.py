@@ -1,6 +1,7 @@
-"""Scans of a table of questions, each of which is checked to get the method that it claims."""
+"""The questions: single calls, and scans that are checked to get the method that they claim."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 from harness import Session, require
 
@@ -8,6 +9,16 @@ QUESTIONS = 2_000_000
 
 # The questions whose method is checked.
 SAMPLE = 2_000
+
+# Each takes its number of tokens.
+GEMM_CALL = "SELECT gemm_latency('{}', 'vllm', 'fp8', {}, 5000, 3000)"
+MOE_CALL = "SELECT moe_latency('{}', 'sglang', 'fp8_block', {}, 7168, 2048, 8, 256, 1, 8)"
+CALLS = {
+    "GEMM": partial(GEMM_CALL.format, "NVIDIA L40S"),
+    "MoE": partial(MOE_CALL.format, "NVIDIA H200"),
+    "GEMM on `'NVIDIA-L40S'`": partial(GEMM_CALL.format, "NVIDIA-L40S"),
+    "MoE on `'H200'`": partial(MOE_CALL.format, "H200"),
+}
 
 
 @dataclass

@@ -1,7 +1,6 @@
 """The speed ratios on the bundled data.  bench/run starts the server that this needs."""
 
 import statistics
-import subprocess
 import sys
 import time
 from collections.abc import Iterator
@@ -10,8 +9,8 @@ from pathlib import Path
 
 import scans
 from harness import (SANDBOX, Row, Session, best_of, command, connect_and_ask, copy_of_bundled,
-                     main, megabytes, require)
-from scans import GEMM, MOE, QUESTIONS, Scan
+                     main, megabytes, require, running, script)
+from scans import CALLS, GEMM, MOE, QUESTIONS, Scan
 
 # Enough that the best time of each moves by a few percent between runs.
 ROUNDS = 5
@@ -20,15 +19,6 @@ STATEMENTS = 40_000
 
 # For calls that take microseconds, of which two million would take minutes.
 FEW_QUESTIONS = 5_000
-
-GEMM_CALL = "SELECT gemm_latency('{}', 'vllm', 'fp8', {}, 5000, 3000)"
-MOE_CALL = "SELECT moe_latency('{}', 'sglang', 'fp8_block', {}, 7168, 2048, 8, 256, 1, 8)"
-CALLS = {
-    "GEMM": partial(GEMM_CALL.format, "NVIDIA L40S"),
-    "MoE": partial(MOE_CALL.format, "NVIDIA H200"),
-    "GEMM on `'NVIDIA-L40S'`": partial(GEMM_CALL.format, "NVIDIA-L40S"),
-    "MoE on `'H200'`": partial(MOE_CALL.format, "H200"),
-}
 
 
 def against_noop(session: Session, work: str, scan: Scan, count: int, target: float | None) -> Row:
@@ -116,11 +106,8 @@ def model(size: float) -> Iterator[Row]:
 
 def statement_times(statements: list[str], count: int) -> list[float]:
     """For each, the mean of the middle half of its times.  One client sends them in random turn."""
-    files = []
-    for number, statement in enumerate(statements):
-        script = SANDBOX / f"statement{number}.sql"
-        script.write_text(f"\\set tokens 2 * random(1, 4000) + 1\n{statement}\n")
-        files.append(f"--file={script}")
+    files = [script(f"statement{number}", f"\\set tokens 2 * random(1, 4000) + 1\n{statement}")
+             for number, statement in enumerate(statements)]
     command("pgbench", "--no-vacuum", "--protocol=prepared", f"--transactions={count}", "--log",
             f"--log-prefix={SANDBOX}/times", *files, "bundled")
     times: list[list[int]] = [[] for _ in statements]
@@ -140,17 +127,12 @@ def prepared_rows(situation: str, size: float) -> Iterator[Row]:
 
 def prepared(size: float) -> Iterator[Row]:
     yield from prepared_rows("", size)
-    script = SANDBOX / "writer.sql"
-    script.write_text("INSERT INTO other VALUES (1)")
     with Session("bundled") as session:
         session.run("CREATE TABLE other (value integer)")
-        with subprocess.Popen(["pgbench", "--no-vacuum", "--time=120", f"--file={script}",
-                               "bundled"], stdout=subprocess.DEVNULL) as writer:
-            try:
-                yield from prepared_rows(", beside a writer", size)
-                require(writer.poll() is None, "the writer stopped early")
-            finally:
-                writer.terminate()
+    with running("pgbench", "--no-vacuum", "--time=120",
+                 script("writer", "INSERT INTO other VALUES (1)"), "bundled") as writer:
+        yield from prepared_rows(", beside a writer", size)
+        require(writer.poll() is None, "the writer stopped early")
 
 
 def connection(size: float) -> Iterator[Row]:

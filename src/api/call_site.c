@@ -12,11 +12,17 @@
 #include "api/call_site.h"
 #include "api/gpu_catalog.h"
 
-/* A word that says which names are constant, then those names, then the others. */
+typedef struct Pair
+{
+	uint64 first;
+	uint64 second;
+} Pair;
+
+/* A pair that says which names are constant, then those names, then the others. */
 typedef struct NamesKey
 {
-	uint64 *words;
-	uint32 nwords;
+	Pair *pairs;
+	uint32 npairs;
 	uint32 hash;
 } NamesKey;
 
@@ -27,29 +33,43 @@ typedef struct SelectionEntry
 	char status;
 } SelectionEntry;
 
+/* Word by word: memcmp()'s wide loads would stall on the narrow stores that just made the key. */
+static inline bool
+keys_equal(NamesKey a, NamesKey b)
+{
+	if (a.hash != b.hash || a.npairs != b.npairs)
+		return false;
+	for (size_t i = 0; i < a.npairs; i++)
+	{
+		if (unlikely(a.pairs[i].first != b.pairs[i].first || a.pairs[i].second != b.pairs[i].second))
+			return false;
+	}
+	return true;
+}
+
 #define SH_PREFIX selections
 #define SH_ELEMENT_TYPE SelectionEntry
 #define SH_KEY_TYPE NamesKey
 #define SH_KEY key
 #define SH_HASH_KEY(table, key) ((key).hash)
-#define SH_EQUAL(table, a, b)                                                                      \
-	((a).hash == (b).hash && (a).nwords == (b).nwords &&                                           \
-	 memcmp((a).words, (b).words, (a).nwords * sizeof(uint64)) == 0)
+#define SH_EQUAL(table, a, b) keys_equal(a, b)
 #define SH_SCOPE static inline
 #define SH_DECLARE
 #define SH_DEFINE
 #include "lib/simplehash.h"
 
-/* A small fleet's names fit without growing the table, and ordinary names the key. */
+/* A small fleet's names fit without growing the table. */
 #define INITIAL_SELECTIONS 16
-#define INITIAL_WORDS 32
+
+/* A usual name takes two pairs at most.  The key always has room for all the names that remain. */
+#define USUAL_PAIRS (2 * NAME_ROLES)
 
 /* 2^64 divided by the golden ratio: multiplying by it spreads a word over the high bits. */
 #define HASH_MULTIPLIER UINT64CONST(0x9E3779B97F4A7C15)
 
 typedef struct Packer
 {
-	size_t nwords;
+	Pair *next;
 	uint64 hash;
 } Packer;
 
@@ -57,72 +77,100 @@ typedef struct CallSite
 {
 	SourceHandle handle;
 	Packer constants;
-	uint64 *words;
+	Pair *pairs;
 	size_t capacity;
-	int nvarying;
-	int8 varying[NAME_ROLES]; /* positions of arguments */
-	uint64 catalog;			  /* edition of the GPU catalog that this site last found */
+	int8 varying[NAME_ROLES + 1]; /* positions of arguments, and then NO_ARGUMENT */
+	uint64 catalog;				  /* edition of the GPU catalog that this site last found */
 	Oid schema;
 	TupleDesc result_type;
-	uint64 initial_words[INITIAL_WORDS];
+	Pair initial_pairs[1 + USUAL_PAIRS];
 } CallSite;
 
-static pg_noinline void
-grow_key(CallSite *site, size_t used, size_t needed)
+static inline Packer
+pack_pair(Packer packer, uint64 first, uint64 second)
 {
-	uint64 *words =
-		MemoryContextAllocHuge(GetMemoryChunkContext(site), 2 * needed * sizeof(uint64));
+	uint64 mixed = (packer.hash + first) * HASH_MULTIPLIER;
 
-	memcpy(words, site->words, used * sizeof(uint64));
-	if (site->words != site->initial_words)
-		pfree(site->words);
-	site->words = words;
-	site->capacity = 2 * needed;
+	*packer.next = (Pair){first, second};
+	return (Packer){packer.next + 1, (mixed << 29 | mixed >> 35) + second};
 }
 
-static inline void
-pack_word(uint64 *words, Packer *packer, uint64 word)
+/* The first and the last eight of 8 to 16 bytes. */
+static inline Packer
+pack_words(Packer packer, const char *bytes, size_t count)
 {
-	words[packer->nwords++] = word;
-	packer->hash = ((packer->hash << 23 | packer->hash >> 41) ^ word) * HASH_MULTIPLIER;
+	uint64 first;
+	uint64 last;
+
+	memcpy(&first, bytes, sizeof(first));
+	memcpy(&last, bytes + count - sizeof(last), sizeof(last));
+	return pack_pair(packer, first, last);
 }
 
-/* Reads no byte outside the name: the last word overlaps the one before it. */
-static pg_attribute_always_inline void
-pack_name(CallSite *site, Packer *packer, Datum datum)
+/* The first and the last four of 4 to 8 bytes. */
+static inline Packer
+pack_half_words(Packer packer, const char *bytes, size_t count)
 {
-	text *name = (text *) DatumGetPointer(datum);
-	const unsigned char *bytes;
-	size_t length;
-	size_t needed;
-	uint64 word = 0;
+	uint32 first;
+	uint32 last;
 
-	if (unlikely(VARATT_IS_EXTERNAL(name) || VARATT_IS_COMPRESSED(name)))
-		name = DatumGetTextPP(datum);
-	bytes = (const unsigned char *) VARDATA_ANY(name);
-	length = VARSIZE_ANY_EXHDR(name);
-	needed = packer->nwords + length / sizeof(uint64) + 2;
-	if (unlikely(needed > site->capacity))
-		grow_key(site, packer->nwords, needed);
+	memcpy(&first, bytes, sizeof(first));
+	memcpy(&last, bytes + count - sizeof(last), sizeof(last));
+	return pack_pair(packer, first, last);
+}
 
-	if (length >= sizeof(uint64))
-	{
-		/* The low byte of this word tells it from a short name's. */
-		pack_word(site->words, packer, (uint64) length << 8 | 0xFF);
-		for (size_t done = 0; done + sizeof(uint64) < length; done += sizeof(uint64))
-		{
-			memcpy(&word, bytes + done, sizeof(uint64));
-			pack_word(site->words, packer, word);
-		}
-		memcpy(&word, bytes + length - sizeof(uint64), sizeof(uint64));
-	}
-	else
-	{
-		for (size_t i = 0; i < length; i++)
-			word = word << 8 | bytes[i];
-		word = word << 8 | length;
-	}
-	pack_word(site->words, packer, word);
+static Packer
+make_room(CallSite *site, Packer packer, size_t more)
+{
+	size_t used = packer.next - site->pairs;
+	Pair *pairs;
+
+	if (used + more <= site->capacity)
+		return packer;
+	pairs = MemoryContextAllocHuge(GetMemoryChunkContext(site), 2 * (used + more) * sizeof(Pair));
+	memcpy(pairs, site->pairs, used * sizeof(Pair));
+	site->constants.next = pairs + (site->constants.next - site->pairs);
+	if (site->pairs != site->initial_pairs)
+		pfree(site->pairs);
+	site->pairs = pairs;
+	site->capacity = 2 * (used + more);
+	return (Packer){pairs + used, packer.hash};
+}
+
+/* A name that is very short, long, or stored elsewhere: its size, then its bytes. */
+static pg_noinline Packer
+pack_unusual_name(CallSite *site, Packer packer, Datum datum)
+{
+	const text *name = DatumGetTextPP(datum);
+	const char *bytes = VARDATA_ANY(name);
+	size_t length = VARSIZE_ANY_EXHDR(name);
+	Pair rest = {0};
+
+	packer = make_room(site, packer, length / sizeof(Pair) + 2 + (size_t) USUAL_PAIRS);
+	packer = pack_pair(packer, 0, length);
+	for (; length >= sizeof(Pair); bytes += sizeof(Pair), length -= sizeof(Pair))
+		packer = pack_words(packer, bytes, sizeof(Pair));
+	memcpy(&rest, bytes, length);
+	return pack_pair(packer, rest.first, rest.second);
+}
+
+/*
+ * Packs the datum with its header, which is never zero and tells the size, so that no two lists of
+ * names make the same key.  Loads overlap, and none reaches outside the datum.
+ */
+static pg_attribute_always_inline Packer
+pack_name(CallSite *site, Packer packer, Datum datum)
+{
+	const char *name = DatumGetPointer(datum);
+	size_t size = VARATT_IS_1B(name) ? VARSIZE_1B(name) : VARSIZE_4B(name); /* 0 if external */
+
+	if (size >= 8 && size <= 16)
+		return pack_words(packer, name, size);
+	if (size >= 4 && size < 8)
+		return pack_half_words(packer, name, size);
+	if (likely(size > 16 && size <= 32))
+		return pack_words(pack_words(packer, name, 16), name + size - 16, 16);
+	return pack_unusual_name(site, packer, datum);
 }
 
 /* A parameter is not constant here: PL/pgSQL keeps a call site while its variables change. */
@@ -142,11 +190,12 @@ create_site(FunctionCallInfo fcinfo, const Operation *operation)
 	FmgrInfo *function = fcinfo->flinfo;
 	CallSite *site = MemoryContextAllocZero(function->fn_mcxt, sizeof(CallSite));
 	uint64 constant_roles = 0;
+	int8 *varying = site->varying;
 
 	source_handle_init(&site->handle, function->fn_mcxt);
 	site->schema = get_func_namespace(function->fn_oid);
-	site->words = site->initial_words;
-	site->capacity = INITIAL_WORDS;
+	site->pairs = site->constants.next = site->initial_pairs;
+	site->capacity = lengthof(site->initial_pairs);
 	for (NameRole role = 0; role < NAME_ROLES; role++)
 	{
 		int argument = operation->name_argument[role];
@@ -154,13 +203,14 @@ create_site(FunctionCallInfo fcinfo, const Operation *operation)
 		if (argument != NO_ARGUMENT && is_constant(function, argument))
 			constant_roles |= 1U << role;
 		else if (argument != NO_ARGUMENT)
-			site->varying[site->nvarying++] = (int8) argument;
+			*varying++ = (int8) argument;
 	}
-	pack_word(site->words, &site->constants, constant_roles);
+	*varying = NO_ARGUMENT;
+	site->constants = pack_pair(site->constants, constant_roles, 0);
 	for (NameRole role = 0; role < NAME_ROLES; role++)
 	{
 		if (constant_roles & 1U << role)
-			pack_name(site, &site->constants, PG_GETARG_DATUM(operation->name_argument[role]));
+			site->constants = pack_name(site, site->constants, PG_GETARG_DATUM(operation->name_argument[role]));
 	}
 	function->fn_extra = site;
 	return site;
@@ -182,8 +232,8 @@ add_selection(FunctionCallInfo fcinfo, const Operation *operation, Source *sourc
 	if (source->memo == NULL)
 		source->memo = selections_create(source->memo_context, INITIAL_SELECTIONS, NULL);
 	selection = selection_create(source, operation, names);
-	key.words = memcpy(MemoryContextAllocHuge(source->memo_context, key.nwords * sizeof(uint64)),
-					   key.words, key.nwords * sizeof(uint64));
+	key.pairs = memcpy(MemoryContextAllocHuge(source->memo_context, key.npairs * sizeof(Pair)),
+					   key.pairs, key.npairs * sizeof(Pair));
 	selections_insert(source->memo, key, &found)->selection = selection;
 	return selection;
 }
@@ -223,9 +273,10 @@ call_site_select(FunctionCallInfo fcinfo, const Operation *operation)
 	source = site->handle.source;
 
 	packer = site->constants;
-	for (int i = 0; i < site->nvarying; i++)
-		pack_name(site, &packer, PG_GETARG_DATUM(site->varying[i]));
-	key = (NamesKey){site->words, (uint32) packer.nwords, (uint32) (packer.hash >> 32)};
+	for (const int8 *argument = site->varying; *argument != NO_ARGUMENT; argument++)
+		packer = pack_name(site, packer, PG_GETARG_DATUM(*argument));
+	key = (NamesKey){site->pairs, (uint32) (packer.next - site->pairs),
+(uint32) (packer.hash * HASH_MULTIPLIER >> 32)};
 
 	if (likely(source->memo != NULL))
 		entry = selections_lookup(source->memo, key);

@@ -13,21 +13,28 @@
 extern void size_refuse(const Operation *operation, int size, double value);
 
 /* Fills sizes[1] onwards. */
-static inline void
+static pg_attribute_always_inline void
 sizes_read_shape(FunctionCallInfo fcinfo, const Operation *operation, double *sizes)
 {
-	for (int i = 1; i < operation->columns.naxes; i++)
-	{
-		double size = PG_GETARG_FLOAT8(FIRST_SIZE_ARGUMENT + i);
+	int count = operation->columns.naxes;
+	int first_count = operation->first_count;
 
+#pragma GCC unroll 6
+	for (int i = 1; i < MAX_SIZES; i++)
+	{
+		double size;
+
+		if (i == count)
+			break;
+		size = PG_GETARG_FLOAT8(FIRST_SIZE_ARGUMENT + i);
 		if (unlikely(!(size > 0 && size <= PG_INT32_MAX) ||
-					 (i >= operation->first_count && size != (int32) size)))
+					 (i >= first_count && size != (int32) size)))
 			size_refuse(operation, i, size);
 		sizes[i] = size;
 	}
 }
 
-static inline void
+static pg_attribute_always_inline void
 sizes_read(FunctionCallInfo fcinfo, const Operation *operation, double *sizes)
 {
 	sizes[0] = PG_GETARG_FLOAT8(FIRST_SIZE_ARGUMENT);
