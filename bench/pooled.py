@@ -1,8 +1,8 @@
 """
 64 clients through PgBouncer in transaction mode, on a primary and its standby, beside a writer.
 
-The writer doubles or halves a run's latencies and a factor in one transaction, so that under any
-snapshot there is one right answer: the first one times the factor, bit for bit.
+The writer doubles or halves one device's latencies and a factor in one transaction.  So under any
+snapshot there is one right answer, bit for bit: the one that was noted beforehand for that factor.
 """
 
 import re
@@ -10,7 +10,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from harness import SANDBOX, Row, command, copy_of_bundled, require, running, script
+from harness import SANDBOX, Row, Session, command, copy_of_bundled, require, running, script
 from scans import GEMM, MOE
 
 CLIENTS = 64
@@ -22,22 +22,21 @@ QUESTIONS = 1_000
 PORTS = {"primary": 5432, "standby": 5433}
 POOLER_PORT = 6432
 
-WRITER = """
-SELECT CASE factor WHEN 1 THEN 2 ELSE 0.5 END AS change FROM state \\gset
-BEGIN;
-UPDATE gemm_perf SET latency = latency * :change WHERE device = 'NVIDIA A100-SXM4-80GB';
-UPDATE moe_perf SET latency = latency * :change WHERE device = 'NVIDIA A100-SXM4-80GB';
-UPDATE state SET factor = factor * :change, writes = writes + 1;
-COMMIT;
+REWRITE = """
+UPDATE state SET factor = 2 / factor, writes = writes + 1;
+UPDATE gemm_perf SET latency = latency * factor * factor / 2 FROM state WHERE device ~ 'A100';
+UPDATE moe_perf SET latency = latency * factor * factor / 2 FROM state WHERE device ~ 'A100';
+"""
+WRITER = f"""
+BEGIN; {REWRITE} COMMIT;
 VACUUM (TRUNCATE false) gemm_perf, moe_perf, state;
-\\sleep 500 ms
+\\sleep 1 s
 """
 
 # A wrong or missing answer divides by zero, which ends the client and fails the run.
 CHECK = """
 \\set id random(1, {count})
-SELECT 1 / count(*) FROM {table}, state WHERE id = :id
-   AND {call} = answer * CASE WHEN device = 'p4de.24xlarge' THEN factor ELSE 1 END;
+SELECT 1 / count(*) FROM {table}, state WHERE id = :id AND {call} = answers[factor];
 """
 
 
@@ -79,20 +78,29 @@ def ask(server: str, scripts: list[str], seconds: int) -> int:
     return int(re.findall(r"actually processed: (\d+)", report)[0])
 
 
-def pooled(size: float) -> Iterator[Row]:
-    seconds = max(round(SECONDS * size), 3)
+def note_answers(session: Session) -> list[str]:
+    """Returns the scripts that check them."""
     checks = []
-    with copy_of_bundled("pooled") as session:
-        session.run("CREATE TABLE state AS SELECT 1::float8 AS factor, 0 AS writes")
-        for scan in GEMM.by_inventory_name(), MOE.by_inventory_name():
-            table = f"{scan.operation}_answers"
-            scan.draw(session, QUESTIONS)
-            session.run(f"""CREATE TABLE {table} AS
-                            SELECT row_number() OVER () AS id, *, {scan.call()} AS answer
-                            FROM questions; CREATE INDEX ON {table} (id); ANALYZE {table}""")
-            checks.append(script(table,
-                                 CHECK.format(count=QUESTIONS, table=table, call=scan.call())))
+    session.run("CREATE TABLE state AS SELECT 1 AS factor, 0 AS writes")
+    for scan in GEMM.by_inventory_name(), MOE.by_inventory_name():
+        table = f"{scan.operation}_answers"
+        scan.draw(session, QUESTIONS)
+        session.run(f"""
+            CREATE TABLE {table} AS
+            SELECT row_number() OVER () AS id, *, ARRAY[{scan.call()}] AS answers FROM questions;
+            {REWRITE} UPDATE {table} SET answers[2] = {scan.call()}; {REWRITE}
+            CREATE INDEX ON {table} (id)""")
+        require(session.value(f"SELECT bool_or(answers[1] <> answers[2]) FROM {table}"),
+                "the writer changes no answer")
+        checks.append(script(table, CHECK.format(count=QUESTIONS, table=table, call=scan.call())))
+    session.run("VACUUM ANALYZE")
+    return checks
 
+
+def pooled(size: float) -> Iterator[Row]:
+    seconds = max(round(SECONDS * size), 5)
+    with copy_of_bundled("pooled") as session:
+        checks = note_answers(session)
         with standby(), pooler(), running("pgbench", "--no-vacuum", f"--time={10 * seconds}",
                                           script("writer", WRITER), "pooled") as writer:
             for server in PORTS:

@@ -41,7 +41,8 @@ keys_equal(NamesKey a, NamesKey b)
 		return false;
 	for (size_t i = 0; i < a.npairs; i++)
 	{
-		if (unlikely(a.pairs[i].first != b.pairs[i].first || a.pairs[i].second != b.pairs[i].second))
+		if (unlikely(a.pairs[i].first != b.pairs[i].first ||
+					 a.pairs[i].second != b.pairs[i].second))
 			return false;
 	}
 	return true;
@@ -210,7 +211,8 @@ create_site(FunctionCallInfo fcinfo, const Operation *operation)
 	for (NameRole role = 0; role < NAME_ROLES; role++)
 	{
 		if (constant_roles & 1U << role)
-			site->constants = pack_name(site, site->constants, PG_GETARG_DATUM(operation->name_argument[role]));
+			site->constants =
+				pack_name(site, site->constants, PG_GETARG_DATUM(operation->name_argument[role]));
 	}
 	function->fn_extra = site;
 	return site;
@@ -276,7 +278,7 @@ call_site_select(FunctionCallInfo fcinfo, const Operation *operation)
 	for (const int8 *argument = site->varying; *argument != NO_ARGUMENT; argument++)
 		packer = pack_name(site, packer, PG_GETARG_DATUM(*argument));
 	key = (NamesKey){site->pairs, (uint32) (packer.next - site->pairs),
-(uint32) (packer.hash * HASH_MULTIPLIER >> 32)};
+					 (uint32) (packer.hash * HASH_MULTIPLIER >> 32)};
 
 	if (likely(source->memo != NULL))
 		entry = selections_lookup(source->memo, key);

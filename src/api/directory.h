@@ -49,6 +49,6 @@ extern SharedName *directory_name(const Directory *directory, int column, const 
 extern List *directory_first_names(const Directory *directory);
 
 /* The series with these keys, in no order.  NULL matches any key, but the first is never NULL. */
-extern List *directory_match(const Directory *directory, const char *const *keys);
+extern List *directory_match(Directory *directory, const char *const *keys);
 
 #endif
