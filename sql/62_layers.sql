@@ -67,8 +67,10 @@ BEGIN
             END IF;
         END IF;
     END IF;
+    -- More sentences follow the estimate's note, which may be only a phrase.
+    note := upper(left(answer.note, 1) COLLATE "C") || rtrim(substr(answer.note, 2), '.') || '.';
     SELECT answer.device, answer.version, answer.latency, answer.low, answer.high, answer.method,
-           nullif(concat_ws(' ', answer.note, caveat, layer.note), '')
+           nullif(concat_ws(' ', note, caveat, layer.note), '')
     INTO device, version, latency, low, high, method, note;
 END
 $$;

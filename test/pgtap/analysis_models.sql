@@ -78,6 +78,8 @@ SELECT results_eq($$SELECT moe_tp_size, method FROM moe_layouts('H200', 'f', 'fp
                   $$VALUES (1, 'none'), (3, 'none')$$, 'a layout that cannot split the experts is not ranked');
 SELECT results_eq($$SELECT method, fits FROM moe_layouts('H200 NVL', 'f', 'fp8', 'a/tiny', 8, 1)$$,
                   $$VALUES ('none', NULL::boolean)$$, 'an unknown GPU gets neither a latency nor a verdict');
+SELECT matches(note, '^[A-Z].*[^.]\. One layer', 'the note of an estimate is joined on as a sentence')
+FROM moe_layouts('H200', 'f', 'fp8', 'a/tiny', 12, 4) WHERE moe_tp_size = 1;
 SELECT is_empty($$SELECT moe_layouts('H200', 'f', 'fp8', 'Qwen3-8B', 8, 4)$$, 'a dense model has no layouts');
 
 SELECT results_eq($$SELECT DISTINCT version FROM model_layers('H200', 'f', 'fp8', 'a/tiny', 32, 1, 2, 2)$$,
