@@ -1,4 +1,4 @@
-"""Large tables, many series and many clients.  bench/run-scale starts the server that this needs."""
+"""Large tables, many series and many clients.  bench/run-scale starts the server for this."""
 
 import shutil
 from collections.abc import Iterator
@@ -32,7 +32,7 @@ TABLES = "gemm_perf", "moe_perf"
 
 
 def load_copy(session: Session, copy: int) -> float:
-    """COPY of the bundled files in an older version, at first for the bundled devices themselves."""
+    """COPY of the bundled files as an older version, at first for the bundled devices."""
     device, version = divmod(copy, VERSIONS)
     seconds = 0.0
     for file in sorted(Path("data").glob("*.csv")):
@@ -51,7 +51,7 @@ def build(session: Session, *tables: str) -> float:
 
 
 def build_memory(database: str) -> int:
-    """The most private memory that a new backend holds during a build, beyond what it began with."""
+    """The most private memory that a new backend gains during a build."""
     def private_bytes() -> int:
         status = dict(line.split(":") for line in status_file.read_text().splitlines())
         return int(status["RssAnon"].split()[0]) * 1024
@@ -129,7 +129,8 @@ def corpus(size: float) -> Iterator[Row]:
 # Each series is one cell of a grid, on which its number of milliseconds is measured everywhere.
 FILL_SERIES = """INSERT INTO gemm_perf
     SELECT framework, '1.0', device, 'gemm', 'kernel', dtype, m, n, k, i
-    FROM names, unnest('{64,128}'::int[]) m, unnest('{64,128}'::int[]) n, unnest('{64,128}'::int[]) k"""
+    FROM names, unnest('{64,128}'::int[]) m,
+         unnest('{64,128}'::int[]) n, unnest('{64,128}'::int[]) k"""
 SERIES_CALLS = {
     "gemm_latency": "gemm_latency(device, framework, dtype, 100, 100, 100)",
     "perfgrid_interpolate": """perfgrid_interpolate('gemm_perf_grid',

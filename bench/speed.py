@@ -154,8 +154,9 @@ def index(size: float) -> Iterator[Row]:
     with copy_of_bundled("loading") as session:
         for operation in "gemm", "moe":
             columns = session.value(f"SELECT pg_get_indexdef('{operation}_perf_grid'::regclass)")
-            session.run(f"""CREATE TABLE {operation}_rival (LIKE {operation}_perf INCLUDING CONSTRAINTS);
-                            CREATE INDEX ON {operation}_rival {columns.split('perfgrid')[1]}""")
+            session.run(f"""
+                CREATE TABLE {operation}_rival (LIKE {operation}_perf INCLUDING CONSTRAINTS);
+                CREATE INDEX ON {operation}_rival {columns.split('perfgrid')[1]}""")
         ours, theirs = best_of(ROUNDS, partial(copy_bundled_files, session, "perf"),
                                partial(copy_bundled_files, session, "rival"))
         yield Row("COPY of the bundled files", ours, "with a covering B-tree", theirs, at_most=0.5)

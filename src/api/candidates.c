@@ -61,26 +61,32 @@ compare_members(const void *left, const void *right, void *source)
 
 typedef struct RowCollector
 {
-	int nsizes;
+	const Operation *operation;
 	int32 kernel;
 	Measurement *next;
 } RowCollector;
 
-/* Leaves out rows with zero tokens, and any that only a dropped constraint let in. */
+/*
+ * Leaves out rows with zero tokens, those of a layer that cannot exist, and any that only a dropped
+ * constraint let in.
+ */
 static void
 collect_row(void *state, const int64 *sizes, double latency)
 {
 	RowCollector *collector = state;
 	Measurement *row = collector->next;
+	const Operation *operation = collector->operation;
+	double asked[MAX_SIZES];
 	bool usable = latency > 0 && !isinf(latency);
 
 	*row = (Measurement){.kernel = collector->kernel, .latency = latency};
-	for (int i = 0; i < collector->nsizes; i++)
+	for (int i = 0; i < operation->columns.naxes; i++)
 	{
 		usable &= sizes[i] > 0 && sizes[i] <= PG_INT32_MAX;
 		row->sizes[i] = (int32) sizes[i];
+		asked[i] = row->sizes[i];
 	}
-	if (usable)
+	if (usable && (operation->impossible == NULL || operation->impossible(asked) == NULL))
 		collector->next++;
 }
 
@@ -93,7 +99,7 @@ build_surface(const CacheEntry *entry, const ModelHost *host)
 													   entry->nseries * sizeof(Series *));
 	bool *gated = host->alloc(host->arena, entry->nseries * sizeof(bool));
 	SurfaceInput input = {.cost_model = operation->cost_model, .gated = gated};
-	RowCollector collector = {.nsizes = operation->columns.naxes};
+	RowCollector collector = {.operation = operation};
 	const char *kernel = NULL;
 
 	input.rows = host->alloc(host->arena, cache_count_points(entry) * sizeof(Measurement));

@@ -97,8 +97,8 @@ build_slices(const CacheEntry *entry, const ModelHost *host)
 		series_points_visit(entry->source, &entry->points[i], collect_point, &collector);
 	if (collector.next == points)
 		return NULL;
-	qsort_arg(points, (collector.next - points) / width, width * sizeof(int64), compare_fixed,
-			  &nfixed);
+	qsort_interruptible(points, (collector.next - points) / width, width * sizeof(int64),
+						compare_fixed, &nfixed);
 
 	for (const int64 *point = points; point < collector.next; point += width)
 		nslices += point == points || compare_fixed(point - width, point, &nfixed) != 0;

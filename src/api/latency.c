@@ -73,17 +73,15 @@ find_surface(Selection *selection, const Operation *operation, const double *siz
 	return NULL;
 }
 
-static Datum
-latency(FunctionCallInfo fcinfo, const Operation *operation)
+static pg_noinline Datum
+any_latency(FunctionCallInfo fcinfo, const Operation *operation, Selection *selection)
 {
 	double sizes[MAX_SIZES];
-	Selection *selection;
 	NamedSurface *named;
 	Method method;
 	double result;
 
 	sizes_read(fcinfo, operation, sizes);
-	selection = call_site_select(fcinfo, operation);
 	named = find_surface(selection, operation, sizes);
 	if (unlikely(named == NULL))
 		PG_RETURN_NULL();
@@ -95,6 +93,19 @@ latency(FunctionCallInfo fcinfo, const Operation *operation)
 		PG_RETURN_FLOAT8(result);
 	remark_on_surface(selection, named, sizes, method);
 	PG_RETURN_NULL();
+}
+
+static pg_attribute_always_inline Datum
+latency(FunctionCallInfo fcinfo, const Operation *operation)
+{
+	Selection *selection = call_site_select(fcinfo, operation);
+	double sizes[MAX_SIZES];
+	double result;
+
+	sizes_read_unchecked(fcinfo, operation, sizes);
+	if (likely(selection_interpolate(selection, sizes, &result)))
+		PG_RETURN_FLOAT8(result);
+	return any_latency(fcinfo, operation, selection);
 }
 
 static Datum

@@ -9,6 +9,7 @@
 #include "postgres.h"
 
 #include "common/hashfn.h"
+#include "utils/memutils.h"
 
 #include "api/gpu_catalog.h"
 #include "api/selection.h"
@@ -17,13 +18,21 @@
 const char *const method_names[] = {"measured", "interpolated", "extrapolated", "transferred",
 									"none"};
 
-/* A few models in all their layouts.  A miss costs one look at each version. */
-#define REMEMBERED_SHAPES 256
+/*
+ * A selection remembers its choice for a few shapes at first, and for more as it misses: at most
+ * for twice those of the largest bundled series, and only while all selections together stay well
+ * below the size at which they are forgotten.  A miss costs one look at each version.
+ */
+#define FEWEST_CHOICES 4
+#define MOST_CHOICES 1024
+#define CHOICES_GROWTH 4
+#define ROOM_FOR_CHOICES ((Size) 2 * 1024 * 1024)
 
 typedef struct ShapeChoice
 {
 	double shape[MAX_SIZES - 1];
-	CacheEntry *entry;
+	int candidate;
+	bool full; /* its support */
 } ShapeChoice;
 
 static Method
@@ -128,6 +137,25 @@ resolve_through_catalog(Selection *selection, Oid schema)
 	selection->candidates = from_first_loaded(selection->family);
 }
 
+static void
+expect_choice(Selection *selection, int candidate)
+{
+	bool plain = selection->candidates.count > 0 && selection->assumed_device == NULL &&
+				 selection->allow >= METHOD_INTERPOLATED;
+
+	selection->likely_choice = plain ? candidate : NO_SHORT_CUT;
+}
+
+static void
+forget_choices(Selection *selection)
+{
+	if (selection->choices != NULL)
+		pfree(selection->choices);
+	selection->choices = NULL;
+	selection->nchoices = 0;
+	selection->misses = 0;
+}
+
 void
 selection_resolve(Selection *selection, Oid schema)
 {
@@ -135,24 +163,31 @@ selection_resolve(Selection *selection, Oid schema)
 	selection->catalog = 0;
 	selection->assumed_device = NULL;
 	reason_forget(&selection->reason);
-	if (selection->choices != NULL)
-		pfree(selection->choices);
-	selection->choices = NULL;
+	forget_choices(selection);
 
 	selection->candidates = from_first_loaded(selection->own);
 	if (selection->candidates.count == 0)
 		resolve_through_catalog(selection, schema);
+	expect_choice(selection, 0);
 	selection->visit = selection->source->visit;
 }
 
 /* The first with full support, else the best, and the first of those on a tie. */
-static CacheEntry *
+static ShapeChoice
 best_candidate(const Candidates *candidates, const double *sizes)
 {
-	CacheEntry *best = NULL;
+	ShapeChoice best = {0};
 	double best_support = -1;
 
-	for (int i = 0; i < candidates->count && best_support < SUPPORT_FULL; i++)
+	for (int i = 0; i < candidates->count; i++)
+	{
+		NamedSurface *named = cache_model(candidates->entries[i]);
+
+		CHECK_FOR_INTERRUPTS();
+		if (named != NULL && surface_supports(named->surface, sizes))
+			return (ShapeChoice){.candidate = i, .full = true};
+	}
+	for (int i = 0; i < candidates->count; i++)
 	{
 		NamedSurface *named = cache_model(candidates->entries[i]);
 		double support = named != NULL ? surface_support(named->surface, sizes) : -1;
@@ -160,34 +195,60 @@ best_candidate(const Candidates *candidates, const double *sizes)
 		CHECK_FOR_INTERRUPTS();
 		if (support > best_support)
 		{
-			best = candidates->entries[i];
+			best.candidate = i;
 			best_support = support;
 		}
 	}
 	return best;
 }
 
+static void
+grow_choices(Selection *selection)
+{
+	MemoryContext context = selection->source->memo_context;
+	uint32 count = Max(selection->nchoices * CHOICES_GROWTH, FEWEST_CHOICES);
+
+	selection->misses = 0;
+	if (count > MOST_CHOICES ||
+		(count > FEWEST_CHOICES && MemoryContextMemAllocated(context, false) > ROOM_FOR_CHOICES))
+		return;
+	forget_choices(selection);
+	selection->choices = MemoryContextAllocZero(context, count * sizeof(ShapeChoice));
+	selection->nchoices = count;
+}
+
+/* The one slot for this shape.  Sets *found if the shape is in it. */
+static ShapeChoice *
+find_choice(const Selection *selection, const double *shape, int width, bool *found)
+{
+	ShapeChoice *choice;
+	uint32 hash = 0;
+
+	for (int i = 0; i < width; i++)
+		hash = murmurhash32(hash + (uint32) shape[i]);
+	choice = &selection->choices[hash & (selection->nchoices - 1)];
+	*found = true;
+	for (int i = 0; i < width; i++)
+		*found &= choice->shape[i] == shape[i];
+	return choice;
+}
+
 NamedSurface *
 selection_choose(Selection *selection, const double *sizes)
 {
-	NamedSurface *newest = cache_model(selection->candidates.entries[0]);
-	int shape_bytes = (selection->operation->columns.naxes - 1) * sizeof(double);
-	const double *shape = &sizes[1];
+	int width = selection->operation->columns.naxes - 1;
 	ShapeChoice *choice;
+	bool found;
 
-	if (surface_support(newest->surface, sizes) >= SUPPORT_FULL)
-		return newest;
-
-	if (selection->choices == NULL)
-		selection->choices = MemoryContextAllocZero(selection->source->memo_context,
-													REMEMBERED_SHAPES * sizeof(ShapeChoice));
-	choice =
-		&selection
-			 ->choices[hash_bytes((const unsigned char *) shape, shape_bytes) % REMEMBERED_SHAPES];
-	if (memcmp(choice->shape, shape, shape_bytes) != 0)
+	if (selection->misses >= selection->nchoices)
+		grow_choices(selection);
+	choice = find_choice(selection, &sizes[1], width, &found);
+	if (!found)
 	{
-		choice->entry = best_candidate(&selection->candidates, sizes);
-		memcpy(choice->shape, shape, shape_bytes);
+		*choice = best_candidate(&selection->candidates, sizes);
+		memcpy(choice->shape, &sizes[1], width * sizeof(double));
+		selection->misses++;
 	}
-	return cache_model(choice->entry);
+	expect_choice(selection, choice->full ? choice->candidate : NO_SHORT_CUT);
+	return cache_model(selection->candidates.entries[choice->candidate]);
 }

@@ -20,6 +20,8 @@ typedef enum Remark
 
 #define REMARKS (REMARK_ASSUMED_DEVICE + 1)
 
+#define NO_SHORT_CUT (-1)
+
 /* Lives in its source's memo context. */
 typedef struct Selection
 {
@@ -29,6 +31,7 @@ typedef struct Selection
 	Candidates candidates;		/* the first has a model */
 	SharedName *assumed_device; /* for a bare family name */
 	Method allow;
+	int likely_choice; /* the candidate that last had full support, or NO_SHORT_CUT */
 
 	const Operation *operation;
 	Source *source;
@@ -46,6 +49,8 @@ typedef struct Selection
 	SharedName *family_device;
 	Candidates family;
 	struct ShapeChoice *choices;
+	uint32 nchoices;
+	uint32 misses;
 } Selection;
 
 /* Takes names in the order of NameRole, with NULL for a role that the operation lacks. */
@@ -63,6 +68,32 @@ selection_surface(Selection *selection, const double *sizes)
 	if (likely(selection->candidates.count == 1))
 		return cache_model(selection->candidates.entries[0]);
 	return selection_choose(selection, sizes);
+}
+
+/*
+ * The short cut for a point that calls for no remark and that the likely choice interpolates.  The
+ * sizes need not have been checked: those that lie among measured ones are valid.
+ */
+static pg_attribute_always_inline bool
+selection_interpolate(const Selection *selection, const double *sizes, double *latency)
+{
+	CacheEntry *const *entries = selection->candidates.entries;
+	int choice = selection->likely_choice;
+	const NamedSurface *named;
+
+	if (unlikely(choice != 0))
+	{
+		if (choice == NO_SHORT_CUT)
+			return false;
+		for (; choice > 0; choice--, entries++)
+		{
+			named = cache_model(*entries);
+			if (named != NULL && surface_supports(named->surface, sizes))
+				return false;
+		}
+	}
+	named = cache_model(*entries);
+	return surface_interpolate(named->surface, sizes, latency);
 }
 
 extern const char *const method_names[];

@@ -43,6 +43,20 @@ sizes_read(FunctionCallInfo fcinfo, const Operation *operation, double *sizes)
 	sizes_read_shape(fcinfo, operation, sizes);
 }
 
+static pg_attribute_always_inline void
+sizes_read_unchecked(FunctionCallInfo fcinfo, const Operation *operation, double *sizes)
+{
+	int count = operation->columns.naxes;
+
+#pragma GCC unroll 7
+	for (int i = 0; i < MAX_SIZES; i++)
+	{
+		if (i == count)
+			break;
+		sizes[i] = PG_GETARG_FLOAT8(FIRST_SIZE_ARGUMENT + i);
+	}
+}
+
 /* The argument that stands where the tokens do in other calls. */
 extern double sizes_read_budget(FunctionCallInfo fcinfo);
 

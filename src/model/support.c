@@ -68,7 +68,7 @@ surface_supports(const Surface *surface, const double *sizes)
 		return own != NULL && own->real;
 	}
 	for (int i = 0; i < LATTICE_AXES; i++)
-		if (shape[i] < curves->least_real[i] || shape[i] > curves->greatest_real[i])
+		if (!(shape[i] >= curves->least_real[i] && shape[i] <= curves->greatest_real[i]))
 			return false;
 	if (surface->lattice.nodes != NULL)
 	{
