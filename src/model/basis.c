@@ -44,7 +44,7 @@ basis_find(Surface *surface, const double *shape, Basis *basis)
 			lattice->axes[0]->knots[i & 2 ? cell->upper[0] : cell->lower[0]].value,
 			lattice->axes[1]->knots[i & 1 ? cell->upper[1] : cell->lower[1]].value};
 
-		if (weight > 0 && !add_part(surface, basis, cell->corners[i], corner, weight))
+		if (weight > 0 && !add_part(surface, basis, lattice->nodes[cell->nodes[i]], corner, weight))
 			return false;
 	}
 	return !basis->outside || surface_can_fit(surface);
@@ -77,9 +77,9 @@ basis_method(const Surface *surface, const Basis *basis, double tokens)
 
 /* Past a curve's end, what smoothing adds is held, so that there is neither a jump nor a fall. */
 static double
-latency_past_end(Surface *surface, const Basis *basis, Curve *curve, double tokens)
+latency_past_end(Surface *surface, const Basis *basis, Curve *curve, double tokens, double position)
 {
-	double latency = profile_latency(surface, profile_of_curve(surface, curve), tokens);
+	double latency = profile_latency(surface, profile_of_curve(surface, curve), tokens, position);
 	const Smoothed *end;
 
 	if (basis->remoteness == 0)
@@ -99,16 +99,17 @@ part_latency(Surface *surface, const Basis *basis, const Part *part, double toke
 	double fraction;
 
 	if (curve == NULL)
-		return profile_latency(surface, part->unmeasured->profile, tokens);
+		return profile_latency(surface, part->unmeasured->profile, tokens, position);
 	if (!axis_covers(curve->tokens, tokens))
-		return latency_past_end(surface, basis, curve, tokens);
+		return latency_past_end(surface, basis, curve, tokens, position);
 	knot = axis_locate(curve->tokens, tokens);
+	fraction = axis_fraction(curve->tokens, knot, position);
 	if (surface->lattice.nodes == NULL)
 		return tokens == curve->tokens->knots[knot].value
 				   ? curve->latency[knot]
-				   : latency_in_gap(surface, curve->tokens, curve->latency, knot, tokens);
-	fraction = axis_fraction(curve->tokens, knot, position);
-	return smoothed_latency(smoothed_at(surface, curve, knot, fraction),
+				   : latency_in_gap(surface, curve->tokens, curve->latency, knot, fraction);
+
+	return smoothed_latency(smoothed_in_gap(smoothed_points(surface, curve) + knot, fraction),
 							basis->remoteness + remoteness(fraction));
 }
 

@@ -281,6 +281,24 @@ find_real_box(Curves *curves)
 		}
 }
 
+/* Boyer and Moore's vote, which finds a majority if there is one. */
+static const Axis *
+usual_tokens(const Curves *curves)
+{
+	const Axis *leader = NULL;
+	size_t lead = 0;
+
+	for (size_t i = 0; i < curves->count; i++)
+	{
+		if (!curves->sorted[i]->real)
+			continue;
+		if (lead == 0)
+			leader = curves->sorted[i]->tokens;
+		lead = curves->sorted[i]->tokens == leader ? lead + 1 : lead - 1;
+	}
+	return leader;
+}
+
 void
 curves_build(Curves *curves, Pool *pool, const SurfaceInput *input)
 {
@@ -306,6 +324,7 @@ curves_build(Curves *curves, Pool *pool, const SurfaceInput *input)
 		curves->npoints += (size_t) curves->sorted[i]->tokens->count;
 	}
 	find_real_box(curves);
+	curves->usual = usual_tokens(curves);
 	pool_empty(&builder.scratch);
 	pool->host->release(input->rows);
 }

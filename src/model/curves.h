@@ -44,6 +44,8 @@ typedef struct Curves
 	Curve **sorted; /* by shape, so that nothing depends on the order of the rows */
 	size_t count;
 	size_t npoints;
+	const Axis
+		*usual; /* the token counts of most real curves, or of some, or NULL if none is real */
 	double least_real[MAX_SHAPE]; /* the box around the shapes of real curves */
 	double greatest_real[MAX_SHAPE];
 } Curves;

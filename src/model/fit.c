@@ -15,9 +15,9 @@
 
 /* Tuned on held-out sizes past the edge. */
 #define BASE_WEIGHT 0.25
-#define TOKENS_WEIGHT 7.5
+#define TOKENS_WEIGHT 10.0
 #define SHAPE_WEIGHT 4.0
-#define ROBUST_SCALE 0.15
+#define ROBUST_SCALE 0.1
 #define PRIOR_WEIGHT 0.05
 #define LARGEST_DRIFT 0.3
 

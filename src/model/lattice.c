@@ -43,16 +43,19 @@ lattice_build(Lattice *lattice, Pool *pool, const Curves *curves)
 	const Axis *first = distinct_sizes(pool, curves, 0, curves->count);
 	const Axis *second = distinct_sizes(
 		pool, curves, 1, MAX_NODES_PER_CURVE * curves->count / (size_t) first->count);
+	size_t nnodes;
 
-	*lattice = (Lattice){{first, second}, NULL};
+	*lattice = (Lattice){{first, second}, NULL, NULL};
 	if (second == NULL)
 		return;
-	lattice->nodes = pool_zeroed(pool, (size_t) first->count * second->count * sizeof(Curve *));
+	nnodes = (size_t) first->count * (size_t) second->count;
+	lattice->nodes = pool_zeroed(pool, nnodes * sizeof(Curve *));
+	lattice->usual_points = pool_zeroed(pool, nnodes * sizeof(Smoothed *));
 	for (size_t i = 0; i < curves->count; i++)
 	{
 		Curve *curve = curves->sorted[i];
-		size_t row = (size_t) axis_locate(first, curve->shape[0]);
 
-		lattice->nodes[row * second->count + axis_locate(second, curve->shape[1])] = curve;
+		lattice->nodes[lattice_node(lattice, axis_locate(first, curve->shape[0]),
+									axis_locate(second, curve->shape[1]))] = curve;
 	}
 }

@@ -14,6 +14,9 @@ typedef struct Lattice
 {
 	const Axis *axes[LATTICE_AXES];
 	Curve **nodes; /* NULL at a hole, and NULL itself if there is no grid */
+
+	/* For each node with the usual token counts, its curve's smoothed points once they are made. */
+	const Smoothed **usual_points;
 } Lattice;
 
 /*
@@ -25,15 +28,15 @@ typedef struct Cell
 	int lower[LATTICE_AXES];
 	int upper[LATTICE_AXES];
 	double fraction[LATTICE_AXES];
-	Curve *corners[CELL_CORNERS];
+	size_t nodes[CELL_CORNERS];
 } Cell;
 
 extern void lattice_build(Lattice *lattice, Pool *pool, const Curves *curves);
 
-static inline Curve *
+static inline size_t
 lattice_node(const Lattice *lattice, int first, int second)
 {
-	return lattice->nodes[(size_t) first * (size_t) lattice->axes[1]->count + (size_t) second];
+	return (size_t) first * (size_t) lattice->axes[1]->count + (size_t) second;
 }
 
 static inline bool
@@ -58,23 +61,10 @@ lattice_cell(const Lattice *lattice, const double *shape, Cell *cell)
 {
 	cell_place(cell, lattice->axes[0], 0, shape[0]);
 	cell_place(cell, lattice->axes[1], 1, shape[1]);
-	cell->corners[0] = lattice_node(lattice, cell->lower[0], cell->lower[1]);
-	cell->corners[1] = lattice_node(lattice, cell->lower[0], cell->upper[1]);
-	cell->corners[2] = lattice_node(lattice, cell->upper[0], cell->lower[1]);
-	cell->corners[3] = lattice_node(lattice, cell->upper[0], cell->upper[1]);
-}
-
-/* The token counts of a cell whose corners were all measured at the same ones, or else NULL. */
-static inline const Axis *
-cell_shared_tokens(const Cell *cell)
-{
-	Curve *const *corners = cell->corners;
-
-	if (corners[0] == NULL || corners[1] == NULL || corners[2] == NULL || corners[3] == NULL ||
-		corners[0]->tokens != corners[1]->tokens || corners[0]->tokens != corners[2]->tokens ||
-		corners[0]->tokens != corners[3]->tokens)
-		return NULL;
-	return corners[0]->tokens;
+	cell->nodes[0] = lattice_node(lattice, cell->lower[0], cell->lower[1]);
+	cell->nodes[1] = lattice_node(lattice, cell->lower[0], cell->upper[1]);
+	cell->nodes[2] = lattice_node(lattice, cell->upper[0], cell->lower[1]);
+	cell->nodes[3] = lattice_node(lattice, cell->upper[0], cell->upper[1]);
 }
 
 static inline double

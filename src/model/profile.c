@@ -272,7 +272,7 @@ profile_of_shape(Surface *surface, const double *shape)
 }
 
 double
-profile_latency(const Surface *surface, const Profile *profile, double tokens)
+profile_latency(const Surface *surface, const Profile *profile, double tokens, double position)
 {
 	const Axis *axis = profile->tokens;
 	const double *latency = profile->latency;
@@ -286,5 +286,6 @@ profile_latency(const Surface *surface, const Profile *profile, double tokens)
 		return latency[knot] + (latency[knot] - latency[knot - 1]) *
 								   ((tokens - axis->last) * axis->knots[knot - 1].inverse_gap);
 	}
-	return latency_in_gap(surface, axis, latency, axis_locate(axis, tokens), tokens);
+	knot = axis_locate(axis, tokens);
+	return latency_in_gap(surface, axis, latency, knot, axis_fraction(axis, knot, position));
 }

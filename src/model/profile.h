@@ -43,6 +43,8 @@ extern Unmeasured *unmeasured_shape(Surface *surface, const double *shape);
 extern const Profile *profile_of_curve(Surface *surface, Curve *curve);
 extern const Unmeasured *profile_of_shape(Surface *surface, const double *shape);
 
-extern double profile_latency(const Surface *surface, const Profile *profile, double tokens);
+/* "position" is the token count on the scale of the axis. */
+extern double profile_latency(const Surface *surface, const Profile *profile, double tokens,
+							  double position);
 
 #endif

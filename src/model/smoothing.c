@@ -13,6 +13,8 @@
  */
 #define SHARE_IF_SLOW 0.8
 #define SHARE_IF_FAST 0.5
+
+/* Below a cliff, such as the end of the cache, the lines across it all predict too much. */
 #define LARGEST_RISE 0.06
 
 static bool
@@ -47,8 +49,8 @@ predict_across(const Lattice *lattice, const Curve *curve, const int *node, int 
 
 	if (node[side] == 0 || node[side] == lattice->axes[side]->count - 1)
 		return curve->latency[point];
-	before = lattice_node(lattice, node[0] - !side, node[1] - side);
-	after = lattice_node(lattice, node[0] + !side, node[1] + side);
+	before = lattice->nodes[lattice_node(lattice, node[0] - !side, node[1] - side)];
+	after = lattice->nodes[lattice_node(lattice, node[0] + !side, node[1] + side)];
 	if (!reaches(before, tokens->value) || !reaches(after, tokens->value))
 		return curve->latency[point];
 	return mix(curve_latency(before, tokens->value, tokens->position),
@@ -89,4 +91,14 @@ smooth_curve(Surface *surface, Curve *curve)
 	points[count] = points[count - 1];
 	curve->smoothed = points;
 	return points;
+}
+
+const Smoothed *
+smooth_usual_node(Surface *surface, size_t node)
+{
+	Curve *curve = surface->lattice.nodes[node];
+
+	if (curve != NULL && curve->tokens == surface->curves.usual)
+		surface->lattice.usual_points[node] = smoothed_points(surface, curve);
+	return surface->lattice.usual_points[node];
 }

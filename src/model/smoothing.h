@@ -14,6 +14,9 @@
 /* One for each point, and a copy of the last.  The curve must be on the surface's lattice. */
 extern const Smoothed *smooth_curve(Surface *surface, Curve *curve);
 
+/* Fills in and returns a node's entry in the lattice's usual_points, if it is to have one. */
+extern const Smoothed *smooth_usual_node(Surface *surface, size_t node);
+
 static inline const Smoothed *
 smoothed_points(Surface *surface, Curve *curve)
 {
@@ -41,10 +44,8 @@ smoothed_mix(Smoothed from, Smoothed to, double fraction)
 }
 
 static inline Smoothed
-smoothed_at(Surface *surface, Curve *curve, int knot, double fraction)
+smoothed_in_gap(const Smoothed *point, double fraction)
 {
-	const Smoothed *point = smoothed_points(surface, curve) + knot;
-
 	return smoothed_mix(point[0], point[1], fraction);
 }
 

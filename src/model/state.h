@@ -70,13 +70,16 @@ token_position(const Surface *surface, double tokens)
 /* Between one knot and the next, on a curve or profile that has no grid to smooth it. */
 static inline double
 latency_in_gap(const Surface *surface, const Axis *axis, const double *latency, int knot,
-			   double tokens)
+			   double fraction)
 {
-	double fraction = axis_fraction(axis, knot, token_position(surface, tokens));
-	double rise = (latency[knot + 1] - latency[knot]) / (latency[knot + 1] + latency[knot]);
-	double bend = lesser(axis->knots[knot].bend + surface->model->tokens.rise_bend * rise, 1);
+	double from = latency[knot];
+	double to = latency[knot + 1];
+	double rise_bend = surface->model->tokens.rise_bend;
+	double bend = axis->knots[knot].bend;
 
-	return mix(latency[knot], latency[knot + 1], fraction + fraction * (1 - fraction) * bend);
+	if (rise_bend != 0)
+		bend += rise_bend * (to - from) / (to + from);
+	return mix(from, to, fraction + fraction * (1 - fraction) * lesser(bend, 1));
 }
 
 /* Stored latencies may lie at either end of what a double holds, and estimates may not pass it. */

@@ -20,10 +20,10 @@
 #define DISTANCE_OF_OCTAVE 0.35
 
 static bool
-cell_is_real(const Cell *cell)
+cell_is_real(const Lattice *lattice, const Cell *cell)
 {
 	for (int i = 0; i < CELL_CORNERS; i++)
-		if (cell->corners[i] == NULL || !cell->corners[i]->real)
+		if (lattice->nodes[cell->nodes[i]] == NULL || !lattice->nodes[cell->nodes[i]]->real)
 			return false;
 	return true;
 }
@@ -75,7 +75,7 @@ surface_supports(const Surface *surface, const double *sizes)
 		Cell cell;
 
 		lattice_cell(&surface->lattice, shape, &cell);
-		if (cell_is_real(&cell))
+		if (cell_is_real(&surface->lattice, &cell))
 			return true;
 	}
 	return real_curves_surround(curves, shape);
@@ -93,7 +93,7 @@ support_from_lattice(Surface *surface, const double *shape)
 	Cell cell;
 
 	lattice_cell(lattice, edge, &cell);
-	if (!cell_is_real(&cell) && surface_atlas(surface)->nreal > 0)
+	if (!cell_is_real(&surface->lattice, &cell) && surface_atlas(surface)->nreal > 0)
 		return 0;
 	for (int i = 0; i < LATTICE_AXES; i++)
 		stretch *= greater(shape[i], edge[i]) / lesser(shape[i], edge[i]);

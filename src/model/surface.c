@@ -24,69 +24,80 @@ surface_build(const ModelHost *host, const SurfaceInput *input)
 	return surface;
 }
 
-/* The short cut inside a whole cell of the lattice, whose corners have the same token counts. */
+/* Inside a cell of the lattice whose corners all have the usual token counts. */
 static inline Method
-answer_on_lattice(Surface *surface, const double *sizes, double *latency)
+answer_on_lattice(Surface *surface, const double *sizes, int knot, double fraction, double *latency)
 {
-	const Axis *tokens;
+	const Lattice *lattice = &surface->lattice;
+	const Smoothed *points[CELL_CORNERS];
 	Smoothed both;
 	Cell cell;
-	int knot;
-	double fraction;
 	double away;
 
-	if (!lattice_covers(&surface->lattice, sizes + 1))
+	if (!lattice_covers(lattice, sizes + 1))
 		return METHOD_NONE;
-	lattice_cell(&surface->lattice, sizes + 1, &cell);
-	tokens = cell_shared_tokens(&cell);
-	if (tokens == NULL || !axis_covers(tokens, sizes[0]) || !cell.corners[0]->real)
-		return METHOD_NONE;
-
-	knot = axis_locate(tokens, sizes[0]);
-	fraction = axis_fraction(tokens, knot, token_position(surface, sizes[0]));
-	away = remoteness(cell.fraction[0]) + remoteness(cell.fraction[1]) + remoteness(fraction);
-	if (away == 0 && cell.corners[0] == cell.corners[3] && sizes[0] == tokens->knots[knot].value)
+	lattice_cell(lattice, sizes + 1, &cell);
+#pragma GCC unroll 4
+	for (int i = 0; i < CELL_CORNERS; i++)
 	{
-		*latency = cell.corners[0]->latency[knot];
+		points[i] = lattice->usual_points[cell.nodes[i]];
+		if (points[i] == NULL && (points[i] = smooth_usual_node(surface, cell.nodes[i])) == NULL)
+			return METHOD_NONE;
+		points[i] += knot;
+	}
+	if (cell.nodes[0] == cell.nodes[3] && sizes[0] == surface->curves.usual->knots[knot].value)
+	{
+		*latency = points[0]->measured;
 		return METHOD_MEASURED;
 	}
-	both = smoothed_mix(
-		smoothed_mix(smoothed_at(surface, cell.corners[0], knot, fraction),
-					 smoothed_at(surface, cell.corners[1], knot, fraction), cell.fraction[1]),
-		smoothed_mix(smoothed_at(surface, cell.corners[2], knot, fraction),
-					 smoothed_at(surface, cell.corners[3], knot, fraction), cell.fraction[1]),
-		cell.fraction[0]);
+	both = smoothed_mix(smoothed_mix(smoothed_in_gap(points[0], fraction),
+									 smoothed_in_gap(points[1], fraction), cell.fraction[1]),
+						smoothed_mix(smoothed_in_gap(points[2], fraction),
+									 smoothed_in_gap(points[3], fraction), cell.fraction[1]),
+						cell.fraction[0]);
+	away = remoteness(cell.fraction[0]) + remoteness(cell.fraction[1]) + remoteness(fraction);
 	*latency = finite_positive(smoothed_latency(both, away));
 	return METHOD_INTERPOLATED;
 }
 
-/* The short cut along a shape's own curve, where there is no lattice. */
+/* Along a shape's own curve, if it has the usual token counts. */
 static inline Method
-answer_on_curve(Surface *surface, const double *sizes, double *latency)
+answer_on_curve(Surface *surface, const double *sizes, int knot, double fraction, double *latency)
 {
+	const Axis *tokens = surface->curves.usual;
 	const Curve *curve = shape_map_find(&surface->curves.by_shape, sizes + 1);
-	int knot;
 
-	if (curve == NULL || !axis_covers(curve->tokens, sizes[0]) || !curve->real)
+	if (curve == NULL || curve->tokens != tokens)
 		return METHOD_NONE;
-	knot = axis_locate(curve->tokens, sizes[0]);
-	if (sizes[0] == curve->tokens->knots[knot].value)
+	if (sizes[0] == tokens->knots[knot].value)
 	{
 		*latency = curve->latency[knot];
 		return METHOD_MEASURED;
 	}
-	*latency =
-		finite_positive(latency_in_gap(surface, curve->tokens, curve->latency, knot, sizes[0]));
+	*latency = finite_positive(latency_in_gap(surface, tokens, curve->latency, knot, fraction));
 	return METHOD_INTERPOLATED;
 }
 
-/* METHOD_NONE here means only that there is no short cut. */
+/*
+ * Nearly all curves of a surface have the same token counts, so the tokens can be located while
+ * the shape still is.  METHOD_NONE here means only that there is no short cut.
+ */
 static Method
 answer_by_short_cut(Surface *surface, const double *sizes, double *latency)
 {
+	const Axis *tokens = surface->curves.usual;
+	double position;
+	double fraction;
+	int knot;
+
+	if (tokens == NULL || !axis_covers(tokens, sizes[0]))
+		return METHOD_NONE;
+	position = token_position(surface, sizes[0]);
+	knot = axis_locate(tokens, sizes[0]);
+	fraction = axis_fraction(tokens, knot, position);
 	if (surface->lattice.nodes != NULL)
-		return answer_on_lattice(surface, sizes, latency);
-	return answer_on_curve(surface, sizes, latency);
+		return answer_on_lattice(surface, sizes, knot, fraction, latency);
+	return answer_on_curve(surface, sizes, knot, fraction, latency);
 }
 
 bool

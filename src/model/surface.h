@@ -81,7 +81,8 @@ extern bool surface_supports(const Surface *surface, const double *sizes);
 
 /*
  * True only if support is full and the point is measured or interpolated, with the latency that
- * surface_latency gives.  It may be false for such a point where the grid is irregular.
+ * surface_latency gives.  It may be false for such a point where the grid is irregular.  The sizes
+ * may be any doubles at all, and it is false for those that break the rules above.
  */
 extern bool surface_interpolate(Surface *surface, const double *sizes, double *latency);
 

@@ -10,12 +10,12 @@
 #include "model/smoothing.h"
 
 /* All are tuned on held-out token counts past the edge. */
-#define LINE_SHARE 0.25	   /* of the growth; the rest follows the fit */
-#define LINE_SPAN 3.9	   /* the line goes through the last two octaves */
-#define DRIFT_OCTAVES 4.0  /* for how long the fit's drift goes on */
-#define LEVEL_OCTAVES 0.5  /* over which the level at the end of a grid is averaged */
-#define FADE_OCTAVES 0.7   /* how soon the end's own noise gives way to the settled level */
-#define OUTLIER_LIMIT 0.25 /* in log latency; a point may depart this far from those beside it */
+#define LINE_SHARE 0.25	  /* of the growth; the rest follows the fit */
+#define LINE_SPAN 3.9	  /* the line goes through the last two octaves */
+#define DRIFT_OCTAVES 4.0 /* for how long the fit's drift goes on */
+#define LEVEL_OCTAVES 0.5 /* over which the level at the end of a grid is averaged */
+#define FADE_OCTAVES 0.7  /* how soon the end's own noise gives way to the settled level */
+#define OUTLIER_LIMIT 0.5 /* in log latency; a point may depart this far from those beside it */
 
 /* Of the line, as a share of proportional growth. */
 #define LEAST_SLOPE 0.05
