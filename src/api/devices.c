@@ -8,12 +8,14 @@
 #include "api/gpu_catalog.h"
 #include "api/operation.h"
 #include "api/series_points.h"
+#include "model/names.h"
 
 DeviceMatches
 devices_match(const Source *source, const char *name)
 {
 	SharedName *own = directory_name(source->directory, NAME_DEVICE, name);
 	const char *meant = gpu_catalog_device(name);
+	const char *meant_key = meant != NULL ? name_fold(pstrdup(meant)) : NULL;
 	DeviceMatches matches = {.certain = own != NULL ? list_make1(own) : NIL};
 	ListCell *cell;
 
@@ -29,9 +31,10 @@ devices_match(const Source *source, const char *name)
 			continue;
 		if (meant != NULL)
 		{
+			/* A user's alias may name a device that only the table knows. */
 			const char *gpu = gpu_catalog_device(device->key);
 
-			if (gpu != NULL && strcmp(gpu, meant) == 0)
+			if (gpu != NULL ? strcmp(gpu, meant) == 0 : strcmp(device->key, meant_key) == 0)
 				matches.certain = lappend(matches.certain, device);
 		}
 		else if (gpu_catalog_is_family_of(name, device->key))

@@ -65,6 +65,9 @@ CALL add_grid(4, 'H200');
 SELECT is((ask('h200')).latency, 4::float8, 'the table''s own string comes before the catalog');
 CALL add_grid(5, 'Intel(R) Graphics [0xe211]');
 SELECT is((ask('Intel(R) Arc(TM) Pro B60 Graphics')).latency, 5::float8, 'a card is found under its other name');
+CALL add_grid(6, 'Prototype 7');
+INSERT INTO gpu_aliases (alias, device) VALUES ('rack', 'PROTOTYPE 7');
+SELECT is((ask('rack')).latency, 6::float8, 'an alias may name a device that gpu_specs lacks');
 
 -- Versions
 TRUNCATE gemm_perf;
