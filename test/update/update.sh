@@ -87,6 +87,7 @@ update_from() {
 	make -s -C "$old" uninstall >&2
 	make -s install >&2
 
+	check "$1: its queries work as soon as the library is replaced" answers updated
 	check "$1: ALTER EXTENSION UPDATE works" sql -d updated -c 'ALTER EXTENSION kernelperf UPDATE'
 	check "$1: its dump restores" restore
 	check "$1: its statements work on a fresh install" store fresh
