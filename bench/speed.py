@@ -206,7 +206,34 @@ def parallel(size: float) -> Iterator[Row]:
                       "no worker", alone, faster_by=1.6)
 
 
+def planner_costs(size: float) -> Iterator[Row]:
+    """What a call adds to a scan, against what an integer addition does: the unit of COST."""
+    count, additions = int(QUESTIONS * size) // 40, 50
+    query = "SELECT count({}) FROM questions"
+
+    def added(expression: str, floor: str) -> float:
+        ours, base = best_of(ROUNDS, *(partial(session.cpu_time, query.format(part))
+                                       for part in (expression, floor)))
+        return (ours - base) / count
+
+    with Session("bundled") as session:
+        for scan in GEMM, MOE:
+            scan.draw(session, count)
+            tokens = next(iter(scan.sizes))
+            addition = added(tokens + f" + {tokens}" * additions, tokens) / additions
+            calls = [scan.call(), scan.call("estimate"),
+                     scan.call("max_tokens").replace(f" {tokens},", f" {tokens} / 2000.0::float8,")]
+            if scan is GEMM:
+                calls.append("""perfgrid_interpolate('gemm_perf_grid',
+                    '{NVIDIA L40S,VLLM,fp8,0.12.0,vllm_default}', ARRAY[m::float8, n, k])""")
+            for call in calls:
+                name = call.partition("(")[0]
+                cost = session.value(f"SELECT procost FROM pg_proc WHERE proname = '{name}'")
+                yield Row(f"`{name}()`, declared `COST {cost:g}`", added(call, scan.call("noop")),
+                          "an operator", addition)
+
+
 if __name__ == "__main__":
     main({benchmark.__name__: benchmark
           for benchmark in (interpolated, versions, estimated, new_shapes, plpgsql, model, prepared,
-                            connection, index, load, parallel)})
+                            connection, index, load, parallel, planner_costs)})
