@@ -123,7 +123,7 @@ basis_latency(Surface *surface, const Basis *basis, const double *sizes)
 	for (const Part *part = basis->parts; part < basis->parts + basis->count; part++)
 	{
 		latency += part->weight * part_latency(surface, basis, part, sizes[0], position);
-		last = greater(last, part_source(part)->tokens->last);
+		last += part->weight * part_source(part)->tokens->last;
 	}
 	if (basis->outside)
 	{

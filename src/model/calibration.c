@@ -25,13 +25,7 @@
 /* The public data's scale of one counts as this many of the surface's own trials. */
 #define PRIOR_TRIALS 24
 
-#define M_BT 1.0
-#define M_BS 1.0
-#define M_PT 1.0
-#define M_PS 1.0
-#define M_OL 1.0
-#define M_OM 1.0
-#define X_TRUST 1.0
+
 
 typedef struct Rehearsal
 {
@@ -211,7 +205,7 @@ rehearse_round(Rehearsal *rehearsal, size_t ntrials)
 static double
 rehearse(Surface *surface, Doubt doubt)
 {
-	const double margins[NDOUBTS] = {M_BT, M_BS, M_PT, M_PS, M_OL, M_OM};
+	
 	Rehearsal rehearsal = {.surface = surface, .doubt = doubt, .pool = POOL_OF(&surface->host)};
 	size_t nrounds = MAX_REBUILT_POINTS / surface->curves.npoints;
 	size_t ntrials = MAX_SURVEYED_SITES / surface->curves.count * TRIALS_PER_CURVE;
@@ -225,8 +219,8 @@ rehearse(Surface *surface, Doubt doubt)
 		rehearse_round(&rehearsal, ntrials / nrounds);
 	if (rehearsal.ntrials == 0)
 		return 1;
-	seen = margins[doubt] * quantile(rehearsal.ratios, (size_t) rehearsal.ntrials, COVERAGE);
-	return mix(1, seen, X_TRUST * rehearsal.ntrials / (rehearsal.ntrials + PRIOR_TRIALS));
+	seen =  quantile(rehearsal.ratios, (size_t) rehearsal.ntrials, COVERAGE);
+	return mix(1, seen, (double) rehearsal.ntrials / (rehearsal.ntrials + PRIOR_TRIALS));
 }
 
 double

@@ -11,7 +11,7 @@
 
 #define MAX_PARAMETERS 16
 #define MAX_WORK 10
-#define MAX_TRAITS 10
+#define MAX_TRAITS 8
 #define MAX_LIKENESSES 4
 
 /* A positive number that the fit finds. */
@@ -41,6 +41,10 @@ struct CostModel
 	bool gridded;
 
 	AxisForm tokens;
+
+/* The error in log latency that nine in ten interpolations stay within, on the public data. */
+double gap_noise;
+double gap_doubt_per_octave; /* of the gap's width; added in the middle of it */
 
 	/* What a call has to do, and how long that takes.  The time is positive for any sizes. */
 	void (*work)(double tokens, const double *shape, bool gated, double *work);

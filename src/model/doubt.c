@@ -6,25 +6,22 @@
 #include "model/doubt.h"
 
 /* All are fitted to the 90th percentile of held-out errors on the public data. */
-#define GAP_NOISE 0.05
-#define GAP_PER_ROOT_OCTAVE 0.08
-#define EDGE_NOISE 0.08
+
+#define EDGE_NOISE 0.1
 #define EDGE_PER_OCTAVE 0.09
-#define TRANSFER_NOISE 0.04
+#define TRANSFER_NOISE 0.06
 #define TRANSFER_PER_DEVIATION 0.3
 
 static double
-gap_doubt(const Axis *axis, int knot, double size)
+gap_doubt(const CostModel *model, const Axis *axis, int knot, double size, double position)
 {
-	double below;
-	double above;
+	double fraction = axis_fraction(axis, knot, position);
+	double octaves;
 
 	if (size == axis->knots[knot].value)
 		return 0;
-	below = log2(size / axis->knots[knot].value);
-	above = log2(axis->knots[knot + 1].value / size);
-	/* A random walk that is tied down at both ends strays this much. */
-	return GAP_NOISE + GAP_PER_ROOT_OCTAVE * 2 * sqrt(below * above / (below + above));
+	octaves = log2(axis->knots[knot + 1].value / axis->knots[knot].value);
+	return model->gap_noise + model->gap_doubt_per_octave * octaves * 2 * sqrt(fraction * fabs(1 - fraction));
 }
 
 static double
@@ -41,7 +38,7 @@ edge_doubt(double octaves)
 }
 
 static void
-add_part_doubts(const Part *part, double tokens, double *doubts)
+add_part_doubts(const Surface *surface, const Part *part, double tokens, double *doubts)
 {
 	const Axis *axis = part_source(part)->tokens;
 
@@ -49,7 +46,7 @@ add_part_doubts(const Part *part, double tokens, double *doubts)
 		doubts[DOUBT_PAST_TOKENS] += part->weight * edge_doubt(octaves_outside(axis, tokens));
 	else
 		doubts[DOUBT_BETWEEN_TOKENS] +=
-			part->weight * gap_doubt(axis, axis_locate(axis, tokens), tokens);
+			part->weight * gap_doubt(surface->model, axis, axis_locate(axis, tokens), tokens, token_position(surface, tokens));
 	if (part->curve == NULL)
 		doubts[part->unmeasured->known_model ? DOUBT_OTHER_LAYOUT : DOUBT_OTHER_MODEL] +=
 			part->weight *
@@ -64,14 +61,14 @@ doubts_of(const Surface *surface, const Basis *basis, const double *sizes, doubl
 
 	memset(doubts, 0, NDOUBTS * sizeof(double));
 	for (int i = 0; i < basis->count; i++)
-		add_part_doubts(&basis->parts[i], sizes[0], doubts);
+		add_part_doubts(surface, &basis->parts[i], sizes[0], doubts);
 	if (lattice->nodes == NULL)
 		return;
 	for (int i = 0; i < LATTICE_AXES; i++)
 	{
 		doubts[DOUBT_BETWEEN_SHAPES] =
 			hypot(doubts[DOUBT_BETWEEN_SHAPES],
-				  gap_doubt(lattice->axes[i], basis->cell.lower[i], basis->edge[i]));
+				  gap_doubt(surface->model, lattice->axes[i], basis->cell.lower[i], basis->edge[i], basis->edge[i]));
 		outside = hypot(outside, octaves_outside(lattice->axes[i], sizes[i + 1]));
 	}
 	doubts[DOUBT_PAST_SHAPES] = edge_doubt(outside);

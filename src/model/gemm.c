@@ -98,7 +98,9 @@ const CostModel gemm_cost_model = {
 	.size_names = {"m", "n", "k"},
 	.gridded = true,
 	.tokens = {.scale = gemm_token_scale},
-	.work = gemm_work,
+	.gap_noise = 0.11,
+.gap_doubt_per_octave = 0.015,
+.work = gemm_work,
 	.time = gemm_time,
 	.nparameters = NPARAMETERS,
 	.parameters =

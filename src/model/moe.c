@@ -9,21 +9,11 @@
 /* Tuned on held-out token counts. */
 #define BEND_FOR_WIDTH 0.4
 #define BEND_FOR_FEW_TOKENS 2.2
-#define BEND_FOR_RISE (-6e-1)
+#define BEND_FOR_RISE (-0.6 )
 #define FEW_TOKENS 110.0
 
-/* Tuned on held-out layouts and models. */
+/* The share of a busy GPU's extra rows that reach new experts.  Tuned on held-out layouts. */
 #define SKEW_SHARE_IN_REACH 0.5
-#define T_H 0.3
-#define T_W 0.3
-#define T_K 0.3
-#define T_L 0.3
-#define T_EP 0.3
-#define T_E 0.3
-#define T_TP 0.03
-#define T_I 0.03
-#define T_EP1 0.03
-#define T_SZ 0.03
 
 enum
 {
@@ -63,6 +53,19 @@ enum
 	PER_ROW,
 	PER_ACTIVATION,
 	NPARAMETERS
+};
+
+enum
+{
+	TRAIT_HIDDEN,
+	TRAIT_INTER,
+	TRAIT_TOPK,
+	TRAIT_EXPERTS,
+	TRAIT_EP,
+	TRAIT_WIDTH,
+	TRAIT_LOCAL_EXPERTS,
+	TRAIT_WEIGHTS,
+	NTRAITS
 };
 
 static void
@@ -113,26 +116,28 @@ moe_gap_bend(double from, double to)
 static void
 moe_traits(const double *shape, double *traits)
 {
-	traits[0] = T_H * log(shape[HIDDEN]);
-	traits[1] = T_W * (log(shape[INTER]) - log(shape[TP]));
-	traits[2] = T_K * log(shape[TOPK]);
-	traits[3] = T_L * log(shape[EXPERTS] / shape[EP]);
-	traits[4] = T_EP * log(shape[EP]);
-	traits[5] = T_E * log(shape[EXPERTS]);
-	traits[6] = T_TP * log(shape[TP]);
-	traits[7] = T_I * log(shape[INTER]);
-	traits[8] = T_EP1 * (shape[EP] > 1);
-	traits[9] = T_SZ * (log(shape[HIDDEN]) + log(shape[INTER]) +
-						log(shape[EXPERTS] / shape[TP] / shape[EP]));
+	traits[TRAIT_HIDDEN] = log(shape[HIDDEN]);
+	traits[TRAIT_INTER] = log(shape[INTER]);
+	traits[TRAIT_TOPK] = log(shape[TOPK]);
+	traits[TRAIT_EXPERTS] = log(shape[EXPERTS]);
+	traits[TRAIT_EP] = log(shape[EP]);
+	traits[TRAIT_WIDTH] = traits[TRAIT_INTER] - log(shape[TP]);
+	traits[TRAIT_LOCAL_EXPERTS] = traits[TRAIT_EXPERTS] - traits[TRAIT_EP];
+	traits[TRAIT_WEIGHTS] = traits[TRAIT_HIDDEN] + traits[TRAIT_WIDTH] + traits[TRAIT_LOCAL_EXPERTS];
 }
 
-/* Typical values are those of a data-centre GPU at 16 bits, in milliseconds and elements. */
+/*
+ * Typical values are those of a data-centre GPU at 16 bits, in milliseconds and elements.  The
+ * likenesses are tuned on held-out layouts and models.
+ */
 const CostModel moe_cost_model = {
 	.nsizes = 7,
 	.size_names = {"num_tokens", "hidden_size", "inter_size", "topk", "num_experts", "moe_tp_size",
 				   "moe_ep_size"},
 	.tokens = {.gap_bend = moe_gap_bend, .rise_bend = BEND_FOR_RISE},
-	.work = moe_work,
+	.gap_noise = 0.03,
+.gap_doubt_per_octave = 0.05,
+.work = moe_work,
 	.time = moe_time,
 	.nparameters = NPARAMETERS,
 	.parameters =
@@ -151,17 +156,19 @@ const CostModel moe_cost_model = {
 			[PER_ACTIVATION] = {5e-10, 1e4},
 		},
 	.traits = moe_traits,
-	.ntraits = 10,
-	.counts_in = {{1, 1, 0, 1},
-				  {1, 0, 0, 1},
-				  {1, 1, 1, 0},
-				  {1, 0, 1, 0},
-				  {1, 0, 1, 0},
-				  {1, 1, 0, 0},
-				  {1, 0, 0, 0},
-				  {1, 1, 0, 0},
-				  {1, 0, 1, 0},
-				  {1, 0, 0, 1}},
+	.ntraits = NTRAITS,
+	/* The likenesses are: overall, of the model, of the routing, and of the matrices. */
+	.counts_in =
+		{
+			[TRAIT_HIDDEN] = {0.04, 0.04, 0, 0.04},
+			[TRAIT_INTER] = {0.04, 0.04, 0, 0},
+			[TRAIT_TOPK] = {0.2, 0.2, 0.2, 0},
+			[TRAIT_EXPERTS] = {0.04, 0.04, 0, 0},
+			[TRAIT_EP] = {0.04, 0, 0.04, 0},
+			[TRAIT_WIDTH] = {0.09, 0, 0, 0.09},
+			[TRAIT_LOCAL_EXPERTS] = {0.09, 0, 0.09, 0},
+			[TRAIT_WEIGHTS] = {0.04, 0, 0, 0.04},
+		},
 	.nlikenesses = 4,
-	.likenesses = {{1, 1}, {.3, .3}, {.3, .3}, {.3, .3}},
+	.likenesses = {{1, 1.6}, {0.3, 0.3}, {0.3, 0.3}, {0.2, 0.3}},
 };

@@ -11,14 +11,7 @@
 
 /* Tuned on held-out layouts and models.  Covariances are relative to that of overall likeness. */
 #define SAME_KERNEL_COVARIANCE 1.0
-#define XA1 0.3
-#define XA2 0.3
-#define XA3 0.3
-#define XR0 1.0
-#define XR1 0.3
-#define XR2 0.3
-#define XR3 0.3
-#define CURVE_NOISE 0.03
+#define CURVE_NOISE 0.005
 #define MISFIT_NOISE 0.03
 
 /* A neighbour's noise fades within this distance of it, so that there is no jump beside it. */
@@ -37,14 +30,7 @@ covariance(const CostModel *model, const double *distances)
 	double sum = 0;
 
 	for (int i = 0; i < model->nlikenesses; i++)
-		sum += (i == 0	 ? 1
-				: i == 1 ? XA1
-				: i == 2 ? XA2
-						 : XA3) /
-			   (1 + distances[i] / (i == 0	 ? XR0
-									: i == 1 ? XR1
-									: i == 2 ? XR2
-											 : XR3));
+		sum += model->likenesses[i].weight * model->likenesses[i].range / (model->likenesses[i].range + distances[i]);
 	return sum;
 }
 

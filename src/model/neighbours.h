@@ -7,7 +7,7 @@
 
 #include "model/atlas.h"
 
-/* With 16 a layout's error is 0.2 points higher, and 32 gain little for twice the time. */
+/* More help a little with layouts and not with models, and the time grows as the cube. */
 #define MAX_NEIGHBOURS 24
 
 typedef struct Neighbours

@@ -263,7 +263,8 @@ profile_of_shape(Surface *surface, const double *shape)
 	surface_fit(surface);
 	neighbours_find(&surface->atlas, shape, surface->transfer_gated, true, &neighbours);
 	keep_sources(entry, &neighbours);
-	entry->known_model = neighbours.known_model;
+	entry->kernel = neighbours.kernel;
+entry->known_model = neighbours.known_model;
 	entry->variance = neighbours.variance;
 	if (surface->model->gridded)
 		find_surrounded(&surface->curves, entry);

@@ -28,6 +28,7 @@ typedef struct Unmeasured
 	const Curve *sources[NAMED_SOURCES]; /* the neighbours with most weight */
 	double weights[NAMED_SOURCES];
 	int nneighbours;
+int32_t kernel; /* the likeliest */
 	bool known_model;
 	double variance;
 	double surrounded_from; /* the token counts at which measured points lie on every side */

@@ -119,16 +119,20 @@ surface_latency(Surface *surface, const double *sizes, Method allow, double *lat
 	return method;
 }
 
-/* Of the measurement that weighs most in the answer. */
+/* Of the measurement that weighs most in the answer, unless a transfer expects another kernel. */
 static Origin
 chief_origin(const Basis *basis, double tokens)
 {
 	const Part *heaviest = &basis->parts[0];
+const Curve *source;
 
 	for (int i = 1; i < basis->count; i++)
 		if (basis->parts[i].weight > heaviest->weight)
 			heaviest = &basis->parts[i];
-	return curve_origin(part_source(heaviest), curve_nearest_point(part_source(heaviest), tokens));
+	source = part_source(heaviest);
+if (heaviest->curve == NULL && source->kernel != heaviest->unmeasured->kernel)
+return (Origin){.kernel = heaviest->unmeasured->kernel};
+return curve_origin(source, curve_nearest_point(source, tokens));
 }
 
 void
