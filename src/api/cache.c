@@ -17,9 +17,6 @@
 #define DEFAULT_CACHE_KB (256 * 1024)
 #define MIN_CACHE_KB 64
 
-/* A model's large arrays get blocks of their own, so its other blocks need not grow far. */
-#define ENTRY_CONTEXT_SIZES 0, ALLOCSET_SMALL_INITSIZE, ((Size) ALLOCSET_DEFAULT_INITSIZE * 8)
-
 static int cache_size_kb = DEFAULT_CACHE_KB;
 static size_t cache_bytes;
 
@@ -187,12 +184,12 @@ load(CacheEntry *entry)
 	if (entry->context == NULL)
 	{
 		entry->context = AllocSetContextCreate(entry->source->entry_context, "kernelperf points",
-											   ENTRY_CONTEXT_SIZES);
+											   CACHE_CONTEXT_SIZES);
 		dlist_push_tail(&clock_order, &entry->in_cache);
 		dlist_push_tail(&entry->source->loaded_entries, &entry->in_source);
 		nloaded++;
 		entry->model_context =
-			AllocSetContextCreate(entry->context, "kernelperf model", ENTRY_CONTEXT_SIZES);
+			AllocSetContextCreate(entry->context, "kernelperf model", CACHE_CONTEXT_SIZES);
 	}
 
 	caller = MemoryContextSwitchTo(entry->context);
@@ -205,6 +202,7 @@ load(CacheEntry *entry)
 		MemoryContextReset(entry->model_context);
 		entry->model = entry->recipe.build(entry, &entry->host);
 	}
+	source_charge(entry->source);
 	charge(entry);
 }
 

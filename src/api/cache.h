@@ -9,6 +9,9 @@
 #include "api/series_points.h"
 #include "model/host.h"
 
+/* Large arrays get blocks of their own, and small blocks keep the cache's unused room small. */
+#define CACHE_CONTEXT_SIZES 0, ALLOCSET_SMALL_INITSIZE, ((Size) ALLOCSET_DEFAULT_INITSIZE * 8)
+
 typedef struct CacheEntry CacheEntry;
 
 /* Makes a model from entry->points with the host's memory, or returns NULL if it has no point. */

@@ -45,9 +45,8 @@ read_stamp_same_view(const ReadStamp *stamp)
 	Snapshot snapshot = GetActiveSnapshot();
 
 	return stamp->epoch == read_epoch && stamp->xmax == snapshot->xmax &&
-		   stamp->xcnt == snapshot->xcnt &&
-		   stamp->subxcnt == snapshot->subxcnt && stamp->curcid == snapshot->curcid &&
-		   stamp->user == GetUserId();
+		   stamp->xcnt == snapshot->xcnt && stamp->subxcnt == snapshot->subxcnt &&
+		   stamp->curcid == snapshot->curcid && stamp->user == GetUserId();
 }
 
 static inline bool

@@ -40,10 +40,8 @@ source_create(Oid table, Oid own_index)
 
 	source->context = context;
 	source->directory_context =
-		AllocSetContextCreate(context, "kernelperf series", ALLOCSET_START_SMALL_SIZES);
-	source->memo_context =
-		AllocSetContextCreate(context, "kernelperf names", 0, ALLOCSET_SMALL_INITSIZE,
-							  (Size) ALLOCSET_DEFAULT_INITSIZE * 8);
+		AllocSetContextCreate(context, "kernelperf series", CACHE_CONTEXT_SIZES);
+	source->memo_context = AllocSetContextCreate(context, "kernelperf names", CACHE_CONTEXT_SIZES);
 	source->entry_context =
 		AllocSetContextCreate(context, "kernelperf entries", ALLOCSET_SMALL_SIZES);
 	source->table = table;
@@ -60,8 +58,8 @@ source_destroy(Source *source)
 	MemoryContextDelete(source->context);
 }
 
-static void
-charge(Source *source)
+void
+source_charge(Source *source)
 {
 	cache_charge(&source->charged, MemoryContextMemAllocated(source->context, false) +
 									   MemoryContextMemAllocated(source->directory_context, true) +
@@ -92,7 +90,7 @@ source_trim_memo(Source *source)
 	if (MemoryContextMemAllocated(source->memo_context, true) >
 		Min(MAX_MEMO_BYTES, cache_limit() / MEMO_SHARE))
 		forget_memo(source);
-	charge(source);
+	source_charge(source);
 }
 
 /*
@@ -149,7 +147,7 @@ destroy_dropped_sources(void)
 {
 	dlist_mutable_iter iter;
 
-	dlist_foreach_modify(iter, &shared_sources)
+	dlist_foreach_modify (iter, &shared_sources)
 	{
 		Source *source = dlist_container(Source, link, iter.cur);
 		Oid relation = OidIsValid(source->own_index) ? source->own_index : source->table;
@@ -286,7 +284,7 @@ extend_directory(Source *source, int count, const WantedColumns *wanted)
 			names[i] = spelling(source, series, i);
 		directory_add(source->directory, names);
 	}
-	charge(source);
+	source_charge(source);
 }
 
 static void
@@ -428,5 +426,4 @@ source_visit_index(SourceHandle *handle, Oid index_oid)
 	table = index->rd_index->indrelid;
 	index_close(index, NoLock);
 	visit(handle, table, index_oid, NULL);
-	charge(handle->source);
 }

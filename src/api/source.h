@@ -77,6 +77,9 @@ source_is_current(const SourceHandle *handle)
 extern void source_visit_table(SourceHandle *handle, Oid table, const WantedColumns *wanted);
 extern void source_visit_index(SourceHandle *handle, Oid index);
 
+/* Counts what the source has allocated, apart from its entries, against the cache's size. */
+extern void source_charge(Source *source);
+
 /* Resets memo_context if it has outgrown its share of the cache. */
 extern void source_trim_memo(Source *source);
 

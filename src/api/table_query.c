@@ -87,17 +87,23 @@ describe(TableQuery *query, Relation table, const Columns *columns, bool own_ind
 	List *computed = own_index ? stored_tree(columns->index, Anum_pg_index_indexprs) : NIL;
 	Node *predicate = own_index ? stored_tree(columns->index, Anum_pg_index_indpred) : NULL;
 	int value = columns->nnames + columns->naxes;
-	int ncomputed = 0;
+	ListCell *next = list_head(computed);
 
 	for (int i = 0; i <= value; i++)
 	{
 		AttrNumber attnum = columns->attnum[i];
 		const char *type = i == value ? "float8" : i < columns->nnames ? "text" : "int8";
-		const char *column =
-			attnum == InvalidAttrNumber
-				? add_tree(query, list_nth(computed, ncomputed++))
-				: quote_identifier(get_attname(RelationGetRelid(table), attnum, false));
+		const char *column;
 
+		if (attnum != InvalidAttrNumber)
+			column = quote_identifier(get_attname(RelationGetRelid(table), attnum, false));
+		else if (next == NULL)
+			elog(ERROR, "index %u lacks an expression", columns->index);
+		else
+		{
+			column = add_tree(query, lfirst(next));
+			next = lnext(computed, next);
+		}
 		expressions[i] = psprintf("%s::pg_catalog.%s", column, type);
 	}
 	return psprintf("FROM %s%s WHERE %s", own_index ? "ONLY " : "",

@@ -1,0 +1,71 @@
+# A cancel at any moment of reading or fitting a series ends the call soon and leaves the cache sound.
+use strict;
+use warnings;
+use KernelperfNode qw(start_node verify_and_stop);
+use POSIX qw(sysconf _SC_CLK_TCK);
+use PostgreSQL::Test::Utils;
+use Test::More;
+
+my $side = $ENV{CANCEL_GRID_SIDE} // 30;
+my $node = start_node('cancel', conf => "jit = off\nautovacuum = off");
+
+$node->safe_psql('postgres', <<~"EOF");
+    INSERT INTO gemm_perf
+    SELECT 'fw', '1', 'gpu', 'gemm', 'k', 'fp8', m * m, 64 * n, 64 * k, 1 + m * m * n * k * (1 + random() / 9)
+    FROM generate_series(1, $side) m, generate_series(1, $side) n, generate_series(1, $side) k ORDER BY random();
+    INSERT INTO moe_perf
+    SELECT 'fw', '1', 'gpu', 'moe', 'k', 'fp8', t * t, 64 * h, 64 * i, 2, 8, 1, 1, 'power_law_1.01',
+           1 + t * t * h * i * (1 + random() / 9)
+    FROM generate_series(1, $side) t, generate_series(1, $side) h, generate_series(1, $side) i;
+    CREATE TABLE many AS SELECT 's' || i AS name, 1 AS x, i::float8 AS v FROM generate_series(1, $side * $side * $side / 4) i;
+    CREATE INDEX many_grid ON many USING perfgrid (name, x) INCLUDE (v);
+    CREATE ROLE by_query;
+    GRANT SELECT (device, framework, gemm_dtype, version, kernel_source, m, n, k, latency) ON gemm_perf TO by_query;
+    EOF
+
+# A busy machine adds to the time that a cancel takes, but not to the processor time.
+my $MAX_OVERRUN_MS = 500;
+
+sub processor_ms {
+    my ($pid) = @_;
+    return 0 if !-e "/proc/$pid/stat";
+    my ($user, $system) = (split q{ }, slurp_file("/proc/$pid/stat") =~ s/.*\) //sr)[ 11, 12 ];
+    return ($user + $system) * 1000 / sysconf(_SC_CLK_TCK);
+}
+
+# Asks with ever longer timeouts until the call gets through.  The timeout is set in a transaction
+# of its own, and on a busy machine may strike the first ROLLBACK instead of the call.
+sub survives_cancels {
+    my ($work, $call) = @_;
+    my $session = $node->background_psql('postgres', on_error_stop => 0);
+    my $pid = $session->query_safe(q{LOAD 'kernelperf'; SELECT pg_backend_pid()});
+    my ($cancels, $overrun, $answer) = (0, 0, q{});
+
+    for (my $timeout = 1; $answer eq q{}; $timeout = int(1.3 * $timeout) + 1) {
+        my $before = processor_ms($pid);
+        ($answer) = $session->query(
+            "BEGIN; SET LOCAL statement_timeout = $timeout; SELECT $call; ROLLBACK; ROLLBACK");
+        die "$work: $session->{stderr}\n" if $session->{stderr} =~ /ERROR:(?!.*(timeout|is aborted))/;
+        $session->{stderr} = q{};
+        $cancels++ if $answer eq q{};
+        my $spent = processor_ms($pid) - $before;
+        $overrun = $spent - $timeout if $spent - $timeout > $overrun;
+    }
+    $session->quit;
+    note "$work: $cancels cancels, at most $overrun ms late";
+    ok($cancels > 0 && $overrun < $MAX_OVERRUN_MS, "$work can be cancelled")
+      or diag "$cancels cancels, at most $overrun ms late";
+    return is($answer, $node->safe_psql('postgres', "SELECT $call"), 'and then answers as a new connection does');
+}
+
+my $gemm = q{gemm_estimate('gpu', 'fw', 'fp8', 5, 100, 100), gemm_estimate('gpu', 'fw', 'fp8', 1e6, 1e5, 9)};
+survives_cancels('fitting a GEMM series', $gemm);
+survives_cancels('fitting an MoE series',
+    q{moe_estimate('gpu', 'fw', 'fp8', 5, 64, 64, 2, 8), moe_estimate('gpu', 'fw', 'fp8', 5, 100, 100, 4, 16)});
+survives_cancels('reading a series by query', "set_config('role', 'by_query', true), $gemm");
+survives_cancels('building a grid',
+    q{perfgrid_interpolate('gemm_perf_grid', '{gpu,fw,fp8,1,k,4}', '{100,100}')});
+survives_cancels('listing many series', q{perfgrid_interpolate('many_grid', '{s7}', '{1}')});
+
+verify_and_stop($node);
+done_testing();

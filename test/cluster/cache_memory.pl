@@ -1,0 +1,141 @@
+# kernelperf.cache_size bounds what a backend keeps, and memory stays flat however many calls it makes.
+use strict;
+use warnings;
+use KernelperfNode qw(start_node verify_and_stop);
+use Test::More;
+
+plan skip_all => 'the sanitizers pad every allocation' if $ENV{SANITIZED};
+
+my $calls = $ENV{MEMORY_CALLS} // 50_000;
+my $node = start_node('memory', conf => <<~'EOF');
+    jit = off
+    autovacuum = off
+    max_parallel_workers_per_gather = 0
+    statement_timeout = 30min
+    kernelperf.on_missing = quiet
+    EOF
+
+$node->safe_psql('postgres', <<~'EOF');
+    \copy gemm_perf FROM 'data/gemm_a100_sglang_0.5.8.csv' CSV HEADER
+    \copy moe_perf FROM 'data/moe_a100_vllm_0.12.0.csv' CSV HEADER
+    INSERT INTO gemm_perf SELECT 'fw', version, 'd' || d, 'gemm', 'k', 'fp8', 1 << m, 64 << n, 64 << k, m + n + k + d
+    FROM generate_series(1, 100) d, generate_series(1, 2) version, generate_series(0, 7) m,
+         generate_series(0, 5 - version) n, generate_series(0, 3) k;
+    VACUUM ANALYZE gemm_perf, moe_perf;
+    CREATE FUNCTION backend_kb() RETURNS bigint LANGUAGE sql
+        RETURN (SELECT sum(total_bytes) / 1024 FROM pg_backend_memory_contexts);
+    CREATE FUNCTION cache_kb() RETURNS bigint LANGUAGE sql
+        RETURN (SELECT sum(total_bytes) / 1024 FROM pg_backend_memory_contexts
+                WHERE name ~ '^(kernelperf|perfgrid) ' AND name !~ 'catalog');
+    CREATE ROLE bound;
+    GRANT SELECT ON gemm_perf TO bound;
+    GRANT pg_read_all_stats TO bound;
+    ALTER TABLE gemm_perf ENABLE ROW LEVEL SECURITY;
+    CREATE POLICY all_rows ON gemm_perf USING (true);
+    CREATE TABLE small (name text, x int, v float8);
+    CREATE INDEX small_grid ON small USING perfgrid (name, x) INCLUDE (v);
+    INSERT INTO small VALUES ('a', 0, 0), ('a', 100, 1);
+    CREATE FUNCTION one_call(i int) RETURNS float8 STABLE LANGUAGE plpgsql
+        AS $$ BEGIN RETURN gemm_latency('d1', 'fw', 'fp8', 1 + i % 100, 100, 100); END $$;
+    EOF
+
+sub ask { return $node->safe_psql('postgres', shift) }
+
+# The sum of the answers, the most that the cache held after any of them, and what it holds at rest.
+sub sweep {
+    my ($setup) = @_;
+    return split /[|\n]/, ask(<<~"EOF");
+        $setup;
+        SELECT sum(latency), max(kb)
+        FROM (SELECT gemm_latency('d' || 1 + i % 100, 'fw', 'fp8', 3, 1000, 100) AS latency, cache_kb() AS kb
+              FROM generate_series(1, 200) i) calls;
+        SELECT cache_kb();
+        EOF
+}
+
+my $limit_kb = 1024;
+my $small_cache = "SET kernelperf.cache_size = $limit_kb";
+my ($sum, $unbounded) = sweep('RESET ALL');
+cmp_ok($unbounded, '>', 4 * $limit_kb, 'the series of this test outgrow a small cache');
+for my $case ([ $small_cache, 'through the index' ], [ "$small_cache; SET ROLE bound", 'by query' ]) {
+    my ($small_sum, $most) = sweep($case->[0]);
+    is($small_sum, $sum, "a small cache gives the same answers $case->[1]");
+    cmp_ok($most, '<=', 1.05 * $limit_kb, 'and stays within its size');
+}
+cmp_ok((sweep('SET ROLE bound'))[2], '<', 64, 'nothing read under a policy outlasts its statement');
+
+my ($during, $after) = split /\n/, ask(<<~'EOF');
+    SET kernelperf.cache_size = 64;
+    SELECT cache_kb() WHERE gemm_latency('A100', 'sglang', 'float16', 100, 4096, 4096) > 0;
+    SELECT cache_kb();
+    EOF
+ok($during > 64 && $after <= 64, 'a series larger than the cache answers, and goes with the transaction');
+cmp_ok(ask(<<~'EOF'), '<=', 256, 'lowering the size gives memory back');
+    SELECT gemm_latency('A100', 'sglang', 'float16', 100, 4096, 4096) \gset
+    SET kernelperf.cache_size = 256;
+    SELECT cache_kb();
+    EOF
+
+# Remembered names come and go within an eighth of the cache, and a model's curves within a few MB.
+my ($names_kb, $curves_kb) = (512, 6144);
+
+# Takes the backend's size at ten points of a run, and compares the later ones with the second.
+sub is_flat {
+    my ($behaviour, $script, $noise_kb) = @_;
+    my (undef, $early, @later) = split /\n/, ask("SET kernelperf.cache_size = '2MB'; $script");
+    my @grown = grep { $_ > $early + ($noise_kb // $names_kb) } @later;
+    note "$behaviour: $early kB, then @later";
+    return ok(@later == 8 && !@grown, "memory is flat $behaviour") || diag "$early kB, then @later";
+}
+
+# A set-returning function in the select list stores no rows.
+sub in_one_statement {
+    my ($count, $call) = @_;
+    return <<~"EOF";
+        SELECT backend_kb() FROM (SELECT i, $call AS answer FROM (SELECT generate_series(1, $count) i) s OFFSET 0) c
+        WHERE (answer IS NULL) IS NOT NULL AND i % ($count / 10) = 0
+        EOF
+}
+
+sub in_transactions {
+    my ($count, $body) = @_;
+    my $tenth = $count / 10;
+    return "DO \$\$ BEGIN FOR i IN 1..$tenth LOOP $body; COMMIT; END LOOP; END \$\$; SELECT backend_kb();" x 10;
+}
+
+is_flat('over ever-changing shapes',
+    in_one_statement($calls, q{gemm_latency('d1', 'fw', 'fp8', 1 + i % 999, 1 + i / 7.0, 1 + i % 7919)}),
+    $curves_kb);
+is_flat('over ever-changing MoE shapes', "RESET kernelperf.cache_size;"
+    . in_one_statement($calls / 2,
+        q{moe_latency('A100', 'vllm', 'float16', 1 + i % 999, 512 + i % 9973, 256 + i % 7919, 2, 8 + i % 50)}),
+    $curves_kb);
+is_flat('over ever-changing unknown names',
+    in_one_statement($calls, q{moe_estimate('gpu ' || i, 'fw', 'fp8', 1, 64, 64, 2, 8)}));
+is_flat('over ever-changing spellings of a known name', in_one_statement($calls,
+    q{gemm_latency(repeat(' ', i % 101) || 'd1', 'fw' || repeat(' ', i % 103), 'fp8' || repeat(' ', i % 107), 3, 1000, 100)}));
+is_flat('over calls of perfgrid_interpolate',
+    in_one_statement($calls, q{perfgrid_interpolate('small_grid', ARRAY[CASE i % 2 WHEN 0 THEN 'a' ELSE i::text END], ARRAY[i % 100])}));
+is_flat('over calls from PL/pgSQL', in_one_statement($calls, 'one_call(i)'));
+is_flat('over calls from PL/pgSQL under a policy', 'ALTER TABLE small ENABLE ROW LEVEL SECURITY;'
+    . 'CREATE POLICY all_rows ON small USING (true); GRANT SELECT ON small TO bound;'
+    . q{CREATE FUNCTION one_point(i int) RETURNS float8 STABLE LANGUAGE plpgsql
+        AS 'BEGIN RETURN perfgrid_interpolate(''small_grid'', ''{a}'', ARRAY[i % 100]); END'; SET ROLE bound;}
+    . in_one_statement($calls / 50, 'one_point(i)'));
+is_flat('over transactions that change a series', in_transactions($calls / 100,
+    q{UPDATE small SET v = i WHERE x = 0; PERFORM perfgrid_interpolate('small_grid', '{a}', '{1}'), one_call(i)}));
+is_flat('over calls that fail', in_transactions($calls / 20,
+    q{BEGIN PERFORM gemm_latency('d1', 'fw', 'fp8', 1, 1, 1, allow => i::text); EXCEPTION WHEN OTHERS THEN END}));
+
+cmp_ok(ask(<<~'EOF'), '<', 64, 'the series of dropped tables are not kept');
+    DO $$ BEGIN FOR i IN 1..100 LOOP
+        CREATE TEMP TABLE t AS SELECT 'a' AS name, i AS x, 1::float8 AS v;
+        CREATE INDEX grid ON t USING perfgrid (name, x) INCLUDE (v);
+        ASSERT perfgrid_interpolate(to_regclass('grid'), '{a}', ARRAY[i]) = 1;
+        DROP TABLE t;
+    END LOOP; END $$;
+    SELECT cache_kb();
+    EOF
+
+verify_and_stop($node);
+done_testing();
