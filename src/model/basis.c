@@ -7,7 +7,7 @@
 
 #include "model/smoothing.h"
 
-static bool
+static inline bool
 add_part(Surface *surface, Basis *basis, Curve *curve, const double *shape, double weight)
 {
 	if (curve == NULL && !surface_can_fit(surface))
@@ -37,6 +37,7 @@ basis_find(Surface *surface, const double *shape, Basis *basis)
 	for (int i = 0; i < LATTICE_AXES; i++)
 		basis->remoteness += remoteness(cell->fraction[i]) + 1 -
 							 lesser(shape[i], basis->edge[i]) / greater(shape[i], basis->edge[i]);
+#pragma GCC unroll 4
 	for (int i = 0; i < CELL_CORNERS; i++)
 	{
 		double weight = cell_weight(cell, i);
@@ -75,54 +76,88 @@ basis_method(const Surface *surface, const Basis *basis, double tokens)
 	return METHOD_INTERPOLATED;
 }
 
+/* A token count, and where it lay on the last axis tried: the next part's is mostly the same. */
+typedef struct Place
+{
+	double tokens;
+	double position;
+	const Axis *axis;
+	int knot;
+	double fraction;
+} Place;
+
+static inline void
+locate(Place *place, const Axis *axis)
+{
+	if (place->axis == axis)
+		return;
+	place->axis = axis;
+	place->knot = axis_locate(axis, place->tokens);
+	place->fraction = axis_fraction(axis, place->knot, place->position);
+}
+
+/* Level below the first knot, which is one token, and straight on after the last. */
+static inline double
+profile_latency(const Surface *surface, const Profile *profile, Place *place)
+{
+	const Axis *axis = profile->tokens;
+	const double *end = &profile->latency[axis->count - 1];
+
+	if (place->tokens <= axis->first)
+		return profile->latency[0];
+	if (place->tokens >= axis->last)
+		return end[0] + (end[0] - end[-1]) * ((place->tokens - axis->last) *
+											  axis->knots[axis->count - 2].inverse_gap);
+	locate(place, axis);
+	return latency_in_gap(surface, axis, profile->latency, place->knot, place->fraction);
+}
+
 /* Past a curve's end, what smoothing adds is held, so that there is neither a jump nor a fall. */
 static double
-latency_past_end(Surface *surface, const Basis *basis, Curve *curve, double tokens, double position)
+latency_past_end(Surface *surface, const Basis *basis, Curve *curve, Place *place)
 {
-	double latency = profile_latency(surface, profile_of_curve(surface, curve), tokens, position);
+	double latency = profile_latency(surface, profile_of_curve(surface, curve), place);
+	double share = smoothing_share(basis->remoteness);
 	const Smoothed *end;
 
-	if (basis->remoteness == 0)
+	if (share == 0)
 		return latency;
-	end = smoothed_points(surface, curve) +
-		  (tokens < curve->tokens->first ? 0 : curve->tokens->count);
-	return latency + smoothing_share(basis->remoteness) * (end->smoothed - end->measured) *
-						 lesser(latency / end->measured, 1);
+	end = smoothed_points(surface, curve);
+	if (place->tokens < curve->tokens->first)
+		return latency * mix(1, end->smoothed / end->measured, share);
+	end += curve->tokens->count;
+	return latency + share * (end->smoothed - end->measured);
 }
 
 static double
-part_latency(Surface *surface, const Basis *basis, const Part *part, double tokens, double position)
+part_latency(Surface *surface, const Basis *basis, const Part *part, Place *place)
 {
 	Curve *curve = part->curve;
 
-	int knot;
-	double fraction;
-
 	if (curve == NULL)
-		return profile_latency(surface, part->unmeasured->profile, tokens, position);
-	if (!axis_covers(curve->tokens, tokens))
-		return latency_past_end(surface, basis, curve, tokens, position);
-	knot = axis_locate(curve->tokens, tokens);
-	fraction = axis_fraction(curve->tokens, knot, position);
-	if (surface->lattice.nodes == NULL)
-		return tokens == curve->tokens->knots[knot].value
-				   ? curve->latency[knot]
-				   : latency_in_gap(surface, curve->tokens, curve->latency, knot, fraction);
-
-	return smoothed_latency(smoothed_in_gap(smoothed_points(surface, curve) + knot, fraction),
-							basis->remoteness + remoteness(fraction));
+		return profile_latency(surface, part->unmeasured->profile, place);
+	if (!axis_covers(curve->tokens, place->tokens))
+		return latency_past_end(surface, basis, curve, place);
+	locate(place, curve->tokens);
+	if (surface->lattice.nodes != NULL)
+		return smoothed_latency(
+			smoothed_in_gap(smoothed_points(surface, curve) + place->knot, place->fraction),
+			basis->remoteness + remoteness(place->fraction));
+	if (place->fraction == 0)
+		return curve->latency[place->knot];
+	return latency_in_gap(surface, curve->tokens, curve->latency, place->knot, place->fraction);
 }
 
 double
 basis_latency(Surface *surface, const Basis *basis, const double *sizes)
 {
-	double position = token_position(surface, sizes[0]);
+	Place place = {sizes[0], token_position(surface, sizes[0]), NULL, 0, 0};
 	double latency = 0;
 	double last = 0;
 
 	for (const Part *part = basis->parts; part < basis->parts + basis->count; part++)
 	{
-		latency += part->weight * part_latency(surface, basis, part, sizes[0], position);
+		latency += part->weight * part_latency(surface, basis, part, &place);
 		last += part->weight * part_source(part)->tokens->last;
 	}
 	if (basis->outside)

@@ -25,7 +25,20 @@
 /* The public data's scale of one counts as this many of the surface's own trials. */
 #define PRIOR_TRIALS 24
 
+/*
+ * No interval is narrower than the measurements' own noise.  That is judged by the lower quartile
+ * of errors between tokens, which bends in the curves leave alone.  Were the errors all normal
+ * noise, nine in ten would be within 5.2 times it; some of them are not noise, hence less.
+ */
+#define NOISE_QUANTILE 0.25
+#define NOISE_PER_QUANTILE 4.4
 
+/* A scale is zero until its doubt has been rehearsed. */
+typedef struct Calibration
+{
+	double scales[NDOUBTS];
+	double noise;
+} Calibration;
 
 typedef struct Rehearsal
 {
@@ -34,6 +47,7 @@ typedef struct Rehearsal
 	int round;				   /* which of the ways to choose what is hidden */
 	size_t *model_of;		   /* for each curve, a number that the layouts of a model share */
 	double ratios[MAX_TRIALS]; /* of error to doubt */
+	double errors[MAX_TRIALS];
 	int ntrials;
 	Pool pool;
 } Rehearsal;
@@ -137,6 +151,7 @@ try_point(Rehearsal *rehearsal, Surface *rest, const Measurement *row)
 	double sizes[MAX_SIZES];
 	double doubts[NDOUBTS];
 	double total = 0;
+	double error;
 	Basis basis;
 
 	for (int i = 0; i < MAX_SIZES; i++)
@@ -146,9 +161,11 @@ try_point(Rehearsal *rehearsal, Surface *rest, const Measurement *row)
 	doubts_of(rest, &basis, sizes, doubts);
 	for (int i = 0; i < NDOUBTS; i++)
 		total = hypot(total, doubts[i]);
-	if (doubts[rehearsal->doubt] > 0)
-		rehearsal->ratios[rehearsal->ntrials++] =
-			fabs(log(basis_latency(rest, &basis, sizes)) - log(row->latency)) / total;
+	if (doubts[rehearsal->doubt] == 0)
+		return;
+	error = fabs(log(basis_latency(rest, &basis, sizes)) - log(row->latency));
+	rehearsal->errors[rehearsal->ntrials] = error;
+	rehearsal->ratios[rehearsal->ntrials++] = error / total;
 }
 
 /* Tries up to "ntrials" hidden points, in short runs that mostly share a curve. */
@@ -205,7 +222,7 @@ rehearse_round(Rehearsal *rehearsal, size_t ntrials)
 static double
 rehearse(Surface *surface, Doubt doubt)
 {
-	
+
 	Rehearsal rehearsal = {.surface = surface, .doubt = doubt, .pool = POOL_OF(&surface->host)};
 	size_t nrounds = MAX_REBUILT_POINTS / surface->curves.npoints;
 	size_t ntrials = MAX_SURVEYED_SITES / surface->curves.count * TRIALS_PER_CURVE;
@@ -219,7 +236,11 @@ rehearse(Surface *surface, Doubt doubt)
 		rehearse_round(&rehearsal, ntrials / nrounds);
 	if (rehearsal.ntrials == 0)
 		return 1;
-	seen =  quantile(rehearsal.ratios, (size_t) rehearsal.ntrials, COVERAGE);
+	seen = quantile(rehearsal.ratios, (size_t) rehearsal.ntrials, COVERAGE);
+	if (doubt == DOUBT_BETWEEN_TOKENS)
+		surface->calibration->noise =
+			NOISE_PER_QUANTILE *
+			quantile(rehearsal.errors, (size_t) rehearsal.ntrials, NOISE_QUANTILE);
 	return mix(1, seen, (double) rehearsal.ntrials / (rehearsal.ntrials + PRIOR_TRIALS));
 }
 
@@ -230,15 +251,16 @@ calibrated_error(Surface *surface, const Basis *basis, const double *sizes)
 	double sum = 0;
 
 	doubts_of(surface, basis, sizes, doubts);
-	if (surface->doubt_scales == NULL)
-		surface->doubt_scales = pool_zeroed(&surface->pool, NDOUBTS * sizeof(double));
+	if (surface->calibration == NULL)
+		surface->calibration = pool_zeroed(&surface->pool, sizeof(Calibration));
 	for (int i = 0; i < NDOUBTS; i++)
 	{
-		double *scale = &surface->doubt_scales[i];
+		double *scale = &surface->calibration->scales[i];
 
-		if (doubts[i] > 0 && *scale == 0)
+		if (*scale == 0 && (doubts[i] > 0 || i == DOUBT_BETWEEN_TOKENS))
 			*scale = rehearse(surface, (Doubt) i);
 		sum += *scale * doubts[i] * *scale * doubts[i];
 	}
-	return sqrt(sum);
+	/* A soft maximum, so that an interval near the floor still widens with distance. */
+	return sqrt(hypot(sum, surface->calibration->noise * surface->calibration->noise));
 }

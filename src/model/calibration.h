@@ -7,7 +7,7 @@
 
 #include "model/basis.h"
 
-/* Half the width, in log latency.  The basis is not valid for a measured point. */
+/* Half the width, in log latency.  Not for a measured point. */
 extern double calibrated_error(Surface *surface, const Basis *basis, const double *sizes);
 
 #endif

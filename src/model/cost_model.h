@@ -42,9 +42,9 @@ struct CostModel
 
 	AxisForm tokens;
 
-/* The error in log latency that nine in ten interpolations stay within, on the public data. */
-double gap_noise;
-double gap_doubt_per_octave; /* of the gap's width; added in the middle of it */
+	/* The error in log latency that nine in ten interpolations stay within, on the public data. */
+	double gap_noise;
+	double gap_doubt_per_octave; /* of the gap's width; added in the middle of it */
 
 	/* What a call has to do, and how long that takes.  The time is positive for any sizes. */
 	void (*work)(double tokens, const double *shape, bool gated, double *work);

@@ -21,10 +21,10 @@
 /* Token count in the high half, and row number in the low. */
 typedef uint64_t RowKey;
 
-/* A curve and its rows, while it is built. */
+/* A shape and its rows, before they become a curve. */
 typedef struct Draft
 {
-	Curve *curve;
+	double shape[MAX_SHAPE];
 	size_t nrows;
 	RowKey *keys;
 } Draft;
@@ -34,73 +34,62 @@ typedef struct Builder
 	const SurfaceInput *input;
 	Pool *pool;
 	Pool scratch;
-	Draft *drafts;
+	Draft **drafts;
 	size_t ndrafts;
-	size_t capacity;
 	double *tokens; /* these two have room for the rows of the longest curve */
 	Measurement *repeats;
 	Axis *axes[SHARED_AXES]; /* by a hash of their values */
 } Builder;
 
-static size_t
-add_draft(Builder *builder, ShapeMap *by_shape, const double *shape)
-{
-	Curve *curve = pool_zeroed(builder->pool, sizeof(Curve));
-
-	if (builder->ndrafts == builder->capacity)
-	{
-		Draft *larger = pool_alloc(&builder->scratch, 2 * builder->capacity * sizeof(Draft));
-
-		builder->drafts = memcpy(larger, builder->drafts, builder->ndrafts * sizeof(Draft));
-		builder->capacity *= 2;
-	}
-	memcpy(curve->shape, shape, sizeof(curve->shape));
-	/* Until the curve is filled, this field holds the number of its draft. */
-	curve->kernel = (int32_t) builder->ndrafts;
-	shape_map_add(by_shape, builder->pool, curve->shape);
-	builder->drafts[builder->ndrafts] = (Draft){curve, 0, NULL};
-	return builder->ndrafts++;
-}
-
-/* Returns the number of each row's draft. */
-static uint32_t *
-count_rows(Builder *builder, ShapeMap *by_shape)
+/* Returns each row's draft. */
+static Draft **
+count_rows(Builder *builder)
 {
 	const SurfaceInput *input = builder->input;
-	uint32_t *draft_of = pool_alloc(&builder->scratch, input->nrows * sizeof(uint32_t));
-	double shape[MAX_SHAPE] = {0};
+	Draft **draft_of = pool_alloc(&builder->scratch, input->nrows * sizeof(Draft *));
+	Draft blank = {{0}, 0, NULL};
+	ShapeMap map;
 
+	shape_map_init(&map, &builder->scratch, input->cost_model->nsizes - 1, 0);
 	for (size_t i = 0; i < input->nrows; i++)
 	{
-		const Curve *curve;
-
 		if (i % ROWS_BETWEEN_POLLS == 0)
 			builder->pool->host->poll();
-		for (int j = 0; j < by_shape->width; j++)
-			shape[j] = input->rows[i].sizes[j + 1];
-		curve = shape_map_find(by_shape, shape);
-		draft_of[i] = curve != NULL ? (uint32_t) curve->kernel
-									: (uint32_t) add_draft(builder, by_shape, shape);
-		builder->drafts[draft_of[i]].nrows++;
+		for (int j = 0; j < map.width; j++)
+			blank.shape[j] = input->rows[i].sizes[j + 1];
+		draft_of[i] = shape_map_find(&map, blank.shape);
+		if (draft_of[i] == NULL)
+		{
+			draft_of[i] =
+				memcpy(pool_alloc(&builder->scratch, sizeof(Draft)), &blank, sizeof(Draft));
+			shape_map_add(&map, &builder->scratch, draft_of[i]->shape);
+		}
+		draft_of[i]->nrows++;
 	}
+	builder->drafts = pool_alloc(&builder->scratch, map.count * sizeof(Draft *));
+	for (size_t i = 0; i <= map.mask; i++)
+		if (map.slots[i] != NULL)
+			builder->drafts[builder->ndrafts++] = (Draft *) map.slots[i];
 	return draft_of;
 }
 
 static void
-deal_rows(Builder *builder, const uint32_t *draft_of)
+deal_rows(Builder *builder, Draft *const *draft_of)
 {
 	const SurfaceInput *input = builder->input;
 	RowKey *keys = pool_alloc(&builder->scratch, input->nrows * sizeof(RowKey));
 	size_t longest = 0;
 
-	for (Draft *draft = builder->drafts; draft < builder->drafts + builder->ndrafts; draft++)
+	for (size_t i = 0; i < builder->ndrafts; i++)
 	{
+		Draft *draft = builder->drafts[i];
+
 		keys += draft->nrows;
 		draft->keys = keys;
 		longest = draft->nrows > longest ? draft->nrows : longest;
 	}
 	for (size_t i = input->nrows; i-- > 0;)
-		*--builder->drafts[draft_of[i]].keys = (RowKey) input->rows[i].sizes[0] << 32 | i;
+		*--draft_of[i]->keys = (RowKey) input->rows[i].sizes[0] << 32 | i;
 	builder->tokens = pool_alloc(&builder->scratch, longest * sizeof(double));
 	builder->repeats = pool_alloc(&builder->scratch, longest * sizeof(Measurement));
 }
@@ -178,10 +167,9 @@ settle_repeats(Measurement *rows, size_t count, Origin *origin)
 
 /* Takes each row as a point.  Returns 0 on finding a repeat or a second kernel. */
 static int
-take_plain_points(Builder *builder, const Draft *draft)
+take_plain_points(Builder *builder, const Draft *draft, Curve *curve)
 {
 	const Measurement *rows = builder->input->rows;
-	Curve *curve = draft->curve;
 
 	curve->kernel = rows[(uint32_t) draft->keys[0]].kernel;
 	for (size_t i = 0; i < draft->nrows; i++)
@@ -197,9 +185,9 @@ take_plain_points(Builder *builder, const Draft *draft)
 }
 
 static int
-take_settled_points(Builder *builder, const Draft *draft)
+take_settled_points(Builder *builder, const Draft *draft, Curve *curve)
 {
-	Curve *curve = draft->curve;
+
 	int count = 0;
 
 	curve->origins = pool_alloc(builder->pool, draft->nrows * sizeof(Origin));
@@ -235,28 +223,32 @@ shared_axis(Builder *builder, int count)
 	return *slot;
 }
 
-static void
-fill_curve(Builder *builder, const Draft *draft)
+static Curve *
+make_curve(Builder *builder, const Draft *draft)
 {
-	Curve *curve = draft->curve;
+	Curve *curve = pool_alloc(builder->pool, sizeof(Curve) + draft->nrows * sizeof(double));
 	int count;
 
+	memset(curve, 0, sizeof(Curve));
+	memcpy(curve->shape, draft->shape, sizeof(curve->shape));
+
 	sort_keys(draft->keys, draft->nrows);
-	curve->latency = pool_alloc(builder->pool, draft->nrows * sizeof(double));
-	count = take_plain_points(builder, draft);
+
+	count = take_plain_points(builder, draft, curve);
 	if (count == 0)
-		count = take_settled_points(builder, draft);
+		count = take_settled_points(builder, draft, curve);
 	curve->tokens = shared_axis(builder, count);
 	curve->gated = builder->input->gated[curve->kernel];
 	curve->real =
 		count >= REAL_CURVE_POINTS && curve->tokens->last >= REAL_CURVE_SPAN * curve->tokens->first;
+	return curve;
 }
 
 static int
 compare_drafts(const void *left, const void *right)
 {
-	const double *a = ((const Draft *) left)->curve->shape;
-	const double *b = ((const Draft *) right)->curve->shape;
+	const double *a = (*(Draft *const *) left)->shape;
+	const double *b = (*(Draft *const *) right)->shape;
 
 	for (int i = 0; i < MAX_SHAPE; i++)
 		if (a[i] != b[i])
@@ -302,25 +294,20 @@ usual_tokens(const Curves *curves)
 void
 curves_build(Curves *curves, Pool *pool, const SurfaceInput *input)
 {
-	Draft first_draft;
-	Builder builder = {.input = input,
-					   .pool = pool,
-					   .scratch = POOL_OF(pool->host),
-					   .drafts = &first_draft,
-					   .capacity = 1};
+	Builder builder = {.input = input, .pool = pool, .scratch = POOL_OF(pool->host)};
 
-	shape_map_init(&curves->by_shape, pool, input->cost_model->nsizes - 1);
-	deal_rows(&builder, count_rows(&builder, &curves->by_shape));
-	qsort(builder.drafts, builder.ndrafts, sizeof(Draft), compare_drafts);
+	deal_rows(&builder, count_rows(&builder));
+	qsort(builder.drafts, builder.ndrafts, sizeof(Draft *), compare_drafts);
 
+	shape_map_init(&curves->by_shape, pool, input->cost_model->nsizes - 1, builder.ndrafts);
 	curves->count = builder.ndrafts;
 	curves->sorted = pool_alloc(pool, curves->count * sizeof(Curve *));
 	curves->npoints = 0;
 	for (size_t i = 0; i < curves->count; i++)
 	{
 		pool->host->poll();
-		fill_curve(&builder, &builder.drafts[i]);
-		curves->sorted[i] = builder.drafts[i].curve;
+		curves->sorted[i] = make_curve(&builder, builder.drafts[i]);
+		shape_map_add(&curves->by_shape, pool, curves->sorted[i]->shape);
 		curves->npoints += (size_t) curves->sorted[i]->tokens->count;
 	}
 	find_real_box(curves);

@@ -28,14 +28,15 @@ typedef struct Curve
 {
 	double shape[MAX_SHAPE];
 	Axis *tokens;
-	double *latency;
+
 	const Smoothed *smoothed; /* made when first needed, by smoothing.c */
 	struct Profile *profile;  /* the same, by profile.c */
 	Origin *origins;		  /* NULL if each point is one row of "kernel" */
 	int32_t kernel;			  /* that of the last point */
 	bool gated;
-	bool real;	   /* long enough to show how latency grows */
-	bool spanning; /* real, and as long as most that are; set with the atlas */
+	bool real;		  /* long enough to show how latency grows */
+	bool spanning;	  /* real, and as long as most that are; set with the atlas */
+	double latency[]; /* here, so that a lookup can fetch the shape and the point at once */
 } Curve;
 
 typedef struct Curves

@@ -21,7 +21,8 @@ gap_doubt(const CostModel *model, const Axis *axis, int knot, double size, doubl
 	if (size == axis->knots[knot].value)
 		return 0;
 	octaves = log2(axis->knots[knot + 1].value / axis->knots[knot].value);
-	return model->gap_noise + model->gap_doubt_per_octave * octaves * 2 * sqrt(fraction * fabs(1 - fraction));
+	return model->gap_noise +
+		   model->gap_doubt_per_octave * octaves * 2 * sqrt(fraction * fabs(1 - fraction));
 }
 
 static double
@@ -46,7 +47,8 @@ add_part_doubts(const Surface *surface, const Part *part, double tokens, double 
 		doubts[DOUBT_PAST_TOKENS] += part->weight * edge_doubt(octaves_outside(axis, tokens));
 	else
 		doubts[DOUBT_BETWEEN_TOKENS] +=
-			part->weight * gap_doubt(surface->model, axis, axis_locate(axis, tokens), tokens, token_position(surface, tokens));
+			part->weight * gap_doubt(surface->model, axis, axis_locate(axis, tokens), tokens,
+									 token_position(surface, tokens));
 	if (part->curve == NULL)
 		doubts[part->unmeasured->known_model ? DOUBT_OTHER_LAYOUT : DOUBT_OTHER_MODEL] +=
 			part->weight *
@@ -68,7 +70,8 @@ doubts_of(const Surface *surface, const Basis *basis, const double *sizes, doubl
 	{
 		doubts[DOUBT_BETWEEN_SHAPES] =
 			hypot(doubts[DOUBT_BETWEEN_SHAPES],
-				  gap_doubt(surface->model, lattice->axes[i], basis->cell.lower[i], basis->edge[i], basis->edge[i]));
+				  gap_doubt(surface->model, lattice->axes[i], basis->cell.lower[i], basis->edge[i],
+							basis->edge[i]));
 		outside = hypot(outside, octaves_outside(lattice->axes[i], sizes[i + 1]));
 	}
 	doubts[DOUBT_PAST_SHAPES] = edge_doubt(outside);

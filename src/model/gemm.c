@@ -99,8 +99,8 @@ const CostModel gemm_cost_model = {
 	.gridded = true,
 	.tokens = {.scale = gemm_token_scale},
 	.gap_noise = 0.11,
-.gap_doubt_per_octave = 0.015,
-.work = gemm_work,
+	.gap_doubt_per_octave = 0.015,
+	.work = gemm_work,
 	.time = gemm_time,
 	.nparameters = NPARAMETERS,
 	.parameters =

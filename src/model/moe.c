@@ -9,7 +9,7 @@
 /* Tuned on held-out token counts. */
 #define BEND_FOR_WIDTH 0.4
 #define BEND_FOR_FEW_TOKENS 2.2
-#define BEND_FOR_RISE (-0.6 )
+#define BEND_FOR_RISE (-0.6)
 #define FEW_TOKENS 110.0
 
 /* The share of a busy GPU's extra rows that reach new experts.  Tuned on held-out layouts. */
@@ -123,7 +123,8 @@ moe_traits(const double *shape, double *traits)
 	traits[TRAIT_EP] = log(shape[EP]);
 	traits[TRAIT_WIDTH] = traits[TRAIT_INTER] - log(shape[TP]);
 	traits[TRAIT_LOCAL_EXPERTS] = traits[TRAIT_EXPERTS] - traits[TRAIT_EP];
-	traits[TRAIT_WEIGHTS] = traits[TRAIT_HIDDEN] + traits[TRAIT_WIDTH] + traits[TRAIT_LOCAL_EXPERTS];
+	traits[TRAIT_WEIGHTS] =
+		traits[TRAIT_HIDDEN] + traits[TRAIT_WIDTH] + traits[TRAIT_LOCAL_EXPERTS];
 }
 
 /*
@@ -135,9 +136,9 @@ const CostModel moe_cost_model = {
 	.size_names = {"num_tokens", "hidden_size", "inter_size", "topk", "num_experts", "moe_tp_size",
 				   "moe_ep_size"},
 	.tokens = {.gap_bend = moe_gap_bend, .rise_bend = BEND_FOR_RISE},
-	.gap_noise = 0.03,
-.gap_doubt_per_octave = 0.05,
-.work = moe_work,
+	.gap_noise = 0.02,
+	.gap_doubt_per_octave = 0.05,
+	.work = moe_work,
 	.time = moe_time,
 	.nparameters = NPARAMETERS,
 	.parameters =

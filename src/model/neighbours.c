@@ -30,7 +30,8 @@ covariance(const CostModel *model, const double *distances)
 	double sum = 0;
 
 	for (int i = 0; i < model->nlikenesses; i++)
-		sum += model->likenesses[i].weight * model->likenesses[i].range / (model->likenesses[i].range + distances[i]);
+		sum += model->likenesses[i].weight * model->likenesses[i].range /
+			   (model->likenesses[i].range + distances[i]);
 	return sum;
 }
 

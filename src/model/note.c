@@ -55,7 +55,7 @@ say_shape(Note *note, const double *shape, const double *asked)
 	for (int i = 0; i < note->surface->model->nsizes - 1; i++)
 		if (asked == NULL || shape[i] != asked[i])
 		{
-			say(note, "%s%s %.0f", separator, note->names[i + 1], shape[i]);
+			say(note, "%s%s %d", separator, note->names[i + 1], (int) shape[i]);
 			separator = ", ";
 		}
 }
@@ -63,7 +63,7 @@ say_shape(Note *note, const double *shape, const double *asked)
 static void
 say_point(Note *note, const Curve *curve, int point)
 {
-	say(note, "%s %.0f (%.4g ms)", note->names[0], curve->tokens->knots[point].value,
+	say(note, "%s %d (%.4g ms)", note->names[0], (int) curve->tokens->knots[point].value,
 		curve->latency[point]);
 }
 
@@ -72,10 +72,10 @@ say_how_far(Note *note, const char *name, double size, double edge)
 {
 	begin_sentence(note);
 	if (size > edge)
-		say(note, "At %.10g, %s is %.4g times the largest measured, %.0f", size, name, size / edge,
-			edge);
+		say(note, "At %.10g, %s is %.4g times the largest measured, %d", size, name, size / edge,
+			(int) edge);
 	else
-		say(note, "At %.10g, %s is below the smallest measured, %.0f", size, name, edge);
+		say(note, "At %.10g, %s is below the smallest measured, %d", size, name, (int) edge);
 }
 
 static void

@@ -10,7 +10,7 @@
 #include "model/neighbours.h"
 #include "model/tail.h"
 
-/* Room for profiles: some 8,000 unmeasured shapes, beside those of all measured curves. */
+/* Room for profiles: some 7,000 unmeasured shapes, beside those of all measured curves. */
 #define MEMO_BYTES (4 << 20)
 #define MEMO_BYTES_PER_POINT 32
 
@@ -36,11 +36,9 @@ profiles_trim(Surface *surface)
 
 /* 1, 2, 3, 4, 6, 8, 12 and so on. */
 static double
-next_rung(double rung)
+rung_value(int rung)
 {
-	int exponent;
-
-	return rung == 1 ? 2 : frexp(rung, &exponent) == 0.5 ? rung * 1.5 : rung / 0.75;
+	return rung == 0 ? 1 : ldexp(rung % 2 ? 2 : 3, (rung - 1) / 2);
 }
 
 static const Axis *
@@ -48,19 +46,19 @@ extended_axis(Surface *surface, Axis *axis)
 {
 	double reach = KNOTS_REACH * surface_atlas(surface)->most_tokens;
 	double *values;
-	double rung = 1;
+	int rung = 0;
 	int count = 0;
 
 	if (axis->extended != NULL)
 		return axis->extended;
 	values = pool_alloc(&surface->memo, ((size_t) axis->count + MAX_ADDED_KNOTS) * sizeof(double));
-	for (; rung < axis->first; rung = next_rung(rung))
-		values[count++] = rung;
+	for (; rung_value(rung) < axis->first; rung++)
+		values[count++] = rung_value(rung);
 	for (int i = 0; i < axis->count; i++)
 		values[count++] = axis->knots[i].value;
-	for (; rung <= reach; rung = next_rung(rung))
-		if (rung > axis->last)
-			values[count++] = rung;
+	for (; rung_value(rung) <= reach; rung++)
+		if (rung_value(rung) > axis->last)
+			values[count++] = rung_value(rung);
 	axis->extended = axis_build(&surface->memo, values, count, &surface->model->tokens);
 	return axis->extended;
 }
@@ -128,8 +126,8 @@ new_values(Surface *surface, const Axis *tokens)
 	return pool_alloc(&surface->memo, (size_t) tokens->count * sizeof(double));
 }
 
-static Profile *
-extend_curve(Surface *surface, Curve *curve)
+const Profile *
+profile_extend_curve(Surface *surface, Curve *curve)
 {
 	const Fit *fit = surface_fit(surface);
 	const Axis *tokens = extended_axis(surface, curve->tokens);
@@ -158,18 +156,9 @@ extend_curve(Surface *surface, Curve *curve)
 								  ? curve->latency[i - first]
 								  : finite_positive(exp(log_time[i] + extension.residual[i]));
 	forbid_fall(profile, last);
+	surface->host.poll();
+	curve->profile = profile;
 	return profile;
-}
-
-const Profile *
-profile_of_curve(Surface *surface, Curve *curve)
-{
-	if (curve->profile == NULL)
-	{
-		surface->host.poll();
-		curve->profile = extend_curve(surface, curve);
-	}
-	return curve->profile;
 }
 
 Unmeasured *
@@ -179,7 +168,7 @@ unmeasured_shape(Surface *surface, const double *shape)
 	Unmeasured *entry;
 
 	if (surface->unmeasured.slots == NULL)
-		shape_map_init(&surface->unmeasured, &surface->memo, width);
+		shape_map_init(&surface->unmeasured, &surface->memo, width, 0);
 	entry = shape_map_find(&surface->unmeasured, shape);
 	if (entry == NULL)
 	{
@@ -264,29 +253,10 @@ profile_of_shape(Surface *surface, const double *shape)
 	neighbours_find(&surface->atlas, shape, surface->transfer_gated, true, &neighbours);
 	keep_sources(entry, &neighbours);
 	entry->kernel = neighbours.kernel;
-entry->known_model = neighbours.known_model;
+	entry->known_model = neighbours.known_model;
 	entry->variance = neighbours.variance;
 	if (surface->model->gridded)
 		find_surrounded(&surface->curves, entry);
 	entry->profile = transfer(surface, shape, &neighbours);
 	return entry;
-}
-
-double
-profile_latency(const Surface *surface, const Profile *profile, double tokens, double position)
-{
-	const Axis *axis = profile->tokens;
-	const double *latency = profile->latency;
-	int knot;
-
-	if (tokens <= axis->first)
-		return latency[0];
-	if (tokens >= axis->last)
-	{
-		knot = axis->count - 1;
-		return latency[knot] + (latency[knot] - latency[knot - 1]) *
-								   ((tokens - axis->last) * axis->knots[knot - 1].inverse_gap);
-	}
-	knot = axis_locate(axis, tokens);
-	return latency_in_gap(surface, axis, latency, knot, axis_fraction(axis, knot, position));
 }

@@ -28,7 +28,7 @@ typedef struct Unmeasured
 	const Curve *sources[NAMED_SOURCES]; /* the neighbours with most weight */
 	double weights[NAMED_SOURCES];
 	int nneighbours;
-int32_t kernel; /* the likeliest */
+	int32_t kernel; /* the likeliest */
 	bool known_model;
 	double variance;
 	double surrounded_from; /* the token counts at which measured points lie on every side */
@@ -40,12 +40,14 @@ extern void profiles_trim(Surface *surface);
 
 extern Unmeasured *unmeasured_shape(Surface *surface, const double *shape);
 
-/* These two need a surface that can be fitted. */
-extern const Profile *profile_of_curve(Surface *surface, Curve *curve);
+/* The rest need a surface that can be fitted. */
+extern const Profile *profile_extend_curve(Surface *surface, Curve *curve);
 extern const Unmeasured *profile_of_shape(Surface *surface, const double *shape);
 
-/* "position" is the token count on the scale of the axis. */
-extern double profile_latency(const Surface *surface, const Profile *profile, double tokens,
-							  double position);
+static inline const Profile *
+profile_of_curve(Surface *surface, Curve *curve)
+{
+	return curve->profile != NULL ? curve->profile : profile_extend_curve(surface, curve);
+}
 
 #endif

@@ -30,9 +30,13 @@ put(ShapeMap *map, double *entry)
 }
 
 void
-shape_map_init(ShapeMap *map, Pool *pool, int width)
+shape_map_init(ShapeMap *map, Pool *pool, int width, size_t expected_count)
 {
-	*map = empty_map(pool, width, INITIAL_BITS);
+	int bits = INITIAL_BITS;
+
+	while (expected_count * SLOTS_PER_ENTRY > (size_t) 1 << bits)
+		bits++;
+	*map = empty_map(pool, width, bits);
 }
 
 void

@@ -21,7 +21,7 @@ typedef struct ShapeMap
 	int width; /* sizes in a shape */
 } ShapeMap;
 
-extern void shape_map_init(ShapeMap *map, Pool *pool, int width);
+extern void shape_map_init(ShapeMap *map, Pool *pool, int width, size_t expected_count);
 extern void shape_map_add(ShapeMap *map, Pool *pool, double *entry);
 
 /* Each size has a multiplier of its own, so that the products need not wait for one another. */

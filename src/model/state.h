@@ -20,9 +20,9 @@ struct Surface
 	int nkernels;
 	bool transfer_gated;
 
-	Fit fit;			  /* its model is NULL until it is made */
-	Atlas atlas;		  /* the same */
-	double *doubt_scales; /* belongs to calibration.c */
+	Fit fit;						 /* its model is NULL until it is made */
+	Atlas atlas;					 /* the same */
+	struct Calibration *calibration; /* belongs to calibration.c */
 
 	/* Profiles, which are dropped when they take too much room, and come out the same again. */
 	Pool memo;

@@ -124,15 +124,15 @@ static Origin
 chief_origin(const Basis *basis, double tokens)
 {
 	const Part *heaviest = &basis->parts[0];
-const Curve *source;
+	const Curve *source;
 
 	for (int i = 1; i < basis->count; i++)
 		if (basis->parts[i].weight > heaviest->weight)
 			heaviest = &basis->parts[i];
 	source = part_source(heaviest);
-if (heaviest->curve == NULL && source->kernel != heaviest->unmeasured->kernel)
-return (Origin){.kernel = heaviest->unmeasured->kernel};
-return curve_origin(source, curve_nearest_point(source, tokens));
+	if (heaviest->curve == NULL && source->kernel != heaviest->unmeasured->kernel)
+		return (Origin){.kernel = heaviest->unmeasured->kernel};
+	return curve_origin(source, curve_nearest_point(source, tokens));
 }
 
 void

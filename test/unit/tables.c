@@ -27,7 +27,8 @@ true_latency(Operation operation, Question at)
 	double weights;
 
 	if (operation == GEMM)
-		return 0.005 + fmax(s[0] * s[1] * s[2] * 7e-12, (s[1] * s[2] + s[0] * (s[1] + s[2])) * 1e-9);
+		return 0.005 +
+			   fmax(s[0] * s[1] * s[2] * 7e-12, (s[1] * s[2] + s[0] * (s[1] + s[2])) * 1e-9);
 	rows = s[0] * s[3] / s[6];
 	weights = 3 * s[1] * s[2] / s[5];
 	return 0.03 + s[0] * s[1] * 3e-9 +
@@ -190,7 +191,8 @@ sample_table(int number)
 		case 3:
 			return named(scattered_table(operation, 10), "ten scattered rows");
 		case 4:
-			return named(keep_first(grid_table(operation, USUAL_NOISE), 10), "ten rows of one curve");
+			return named(keep_first(grid_table(operation, USUAL_NOISE), 10),
+						 "ten rows of one curve");
 		case 5:
 			return named(make_constant(grid_table(operation, 0)), "constant latencies");
 		case 6:

@@ -30,7 +30,7 @@ static const Kind kinds[] = {
 
 typedef struct Score
 {
-	double error; /* against the truth */
+	double error;	/* against the truth */
 	double covered; /* of new measurements */
 	double width;
 } Score;
@@ -103,8 +103,8 @@ an_outlier_stays_local(Operation operation)
 		at = question_near(table, 1);
 		at.sizes[0] = 30000;
 		if (at.sizes[1] != wild->sizes[1])
-			EXPECT(fabs(latency_at(spoiled, at) / latency_at(clean, at) - 1) < 0.1, "%s: %g, not %g",
-				   describe(at), latency_at(spoiled, at), latency_at(clean, at));
+			EXPECT(fabs(latency_at(spoiled, at) / latency_at(clean, at) - 1) < 0.1,
+				   "%s: %g, not %g", describe(at), latency_at(spoiled, at), latency_at(clean, at));
 	}
 	test("%s: nor does it move the curves of other shapes", table->name);
 

@@ -42,7 +42,8 @@ grids(bool with_holes)
 		}
 	grid = multilinear_build(&counting_host, 2, coordinates, values, count);
 	for (size_t i = 0; i < count; i++)
-		EXPECT(value_at(grid, (double) coordinates[2 * i], (double) coordinates[2 * i + 1]) == values[i],
+		EXPECT(value_at(grid, (double) coordinates[2 * i], (double) coordinates[2 * i + 1]) ==
+				   values[i],
 			   "point %zu", i);
 	for (int i = 0; i < 1000; i++)
 	{
@@ -63,8 +64,8 @@ degenerate_grids(void)
 {
 	const ModelHost *host = &counting_host;
 	const double repeats[] = {4, 1, 9, 3};
-	Multilinear *wide = multilinear_build(host, 1, (int64_t[]){INT64_MIN, INT64_MAX},
-										  (double[]){-1e308, 1e308}, 2);
+	Multilinear *wide =
+		multilinear_build(host, 1, (int64_t[]){INT64_MIN, INT64_MAX}, (double[]){-1e308, 1e308}, 2);
 
 	EXPECT(value_at(multilinear_build(host, 1, (int64_t[]){7, 7, 7, 7}, repeats, 4), 7, 0) == 3 &&
 			   value_at(multilinear_build(host, 0, NULL, repeats, 4), 0, 0) == 3,
@@ -72,7 +73,8 @@ degenerate_grids(void)
 	test("repeats give their lower median, with one axis or none");
 	EXPECT(isnan(value_at(multilinear_build(host, 2, NULL, NULL, 0), 0, 0)), "answered");
 	test("an empty grid has no answer");
-	EXPECT(value_at(wide, 0, 0) == 0 && value_at(wide, 0x1p63, 0) == 1e308, "%g", value_at(wide, 0, 0));
+	EXPECT(value_at(wide, 0, 0) == 0 && value_at(wide, 0x1p63, 0) == 1e308, "%g",
+		   value_at(wide, 0, 0));
 	test("the widest coordinates and values do not overflow");
 }
 

@@ -140,7 +140,8 @@ nothing_falls_past_the_end(const Table *table, Surface *surface)
 		{
 			double latency = latency_at(surface, at);
 
-			EXPECT(latency >= before, "%s falls from %.17g to %.17g", describe(at), before, latency);
+			EXPECT(latency >= before, "%s falls from %.17g to %.17g", describe(at), before,
+				   latency);
 			before = latency;
 		}
 	}
@@ -173,8 +174,8 @@ order_is_irrelevant(Table *table, Surface *used)
 		Estimate a = estimate_at(used, at);
 		Estimate b = estimate_at(fresh, at);
 
-		EXPECT(a.method == b.method && a.latency == b.latency && a.low == b.low && a.high == b.high &&
-				   strcmp(a.note, b.note) == 0,
+		EXPECT(a.method == b.method && a.latency == b.latency && a.low == b.low &&
+				   a.high == b.high && strcmp(a.note, b.note) == 0,
 			   "%s gives %.17g or %.17g", describe(at), a.latency, b.latency);
 	}
 	test("%s: neither the order of rows nor earlier calls change an estimate", table->name);
@@ -195,7 +196,8 @@ answers_scale(Table *table, Surface *surface)
 		Estimate a = estimate_at(surface, at);
 		Estimate b = estimate_at(scaled, at);
 
-		EXPECT(close_to(a.latency * factor, b.latency, 1e-6) && close_to(a.high * factor, b.high, 1e-6),
+		EXPECT(close_to(a.latency * factor, b.latency, 1e-6) &&
+				   close_to(a.high * factor, b.high, 1e-6),
 			   "%s gives %.12g up to %.12g, or %.12g up to %.12g", describe(at), a.latency * factor,
 			   a.high * factor, b.latency, b.high);
 	}

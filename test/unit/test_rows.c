@@ -21,8 +21,8 @@ expect_note(Surface *surface, Question at, Method allow, Method method, const ch
 	Estimate e;
 
 	surface_estimate(surface, at.sizes, allow, &e);
-	EXPECT(e.method == method && strstr(e.note, words) != NULL, "%s has method %d: %s", describe(at),
-		   e.method, e.note);
+	EXPECT(e.method == method && strstr(e.note, words) != NULL, "%s has method %d: %s",
+		   describe(at), e.method, e.note);
 }
 
 static void
@@ -78,7 +78,8 @@ thin_tables(void)
 	test("two rows interpolate and go no further");
 
 	table->rows[1] = (Measurement){{64, 2048, 4096}, 0, 5};
-	expect_note(surface_of(table), gemm(64, 1500, 3000), METHOD_TRANSFERRED, METHOD_NONE, "Too few");
+	expect_note(surface_of(table), gemm(64, 1500, 3000), METHOD_TRANSFERRED, METHOD_NONE,
+				"Too few");
 	test("two opposite corners of a cell do not surround a point");
 }
 
@@ -149,7 +150,8 @@ main(void)
 	thin_tables();
 	notes();
 	support(GEMM, point, gemm(1, 200000, 2048));
-	support(MOE, (Question){{4, 7168, 2048, 8, 256, 1, 1}}, (Question){{4, 7000, 2048, 8, 256, 1, 1}});
+	support(MOE, (Question){{4, 7168, 2048, 8, 256, 1, 1}},
+			(Question){{4, 7000, 2048, 8, 256, 1, 1}});
 	host_drop_all();
 	return done_testing();
 }
