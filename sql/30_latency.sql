@@ -1,5 +1,5 @@
 -- The latency functions.  Sizes are float8, so that any numeric type binds with no cast.
--- A COST is the time of a warm call in units of a simple operator's.
+-- A COST is the time of a warm call in units of a simple operator's: see bench/run planner_costs.
 
 CREATE TYPE kernelperf_estimate AS (
     latency float8,
@@ -28,7 +28,7 @@ COMMENT ON COLUMN kernelperf_estimate.note IS 'What the answer rests on, or why 
 CREATE FUNCTION gemm_latency(
     device text, framework text, dtype text, m float8, n float8, k float8,
     version text DEFAULT 'latest', kernel_source text DEFAULT 'auto', allow text DEFAULT 'transferred')
-RETURNS float8 AS 'MODULE_PATHNAME' LANGUAGE c STABLE STRICT PARALLEL SAFE COST 10;
+RETURNS float8 AS 'MODULE_PATHNAME' LANGUAGE c STABLE STRICT PARALLEL SAFE COST 15;
 COMMENT ON FUNCTION gemm_latency IS
     'Milliseconds for one GPU to multiply m tokens [m, k] by a weight [n, k], with n and k after the tensor-parallel split; no attention or communication';
 
@@ -37,14 +37,14 @@ CREATE FUNCTION moe_latency(
     hidden_size float8, inter_size float8, topk float8, num_experts float8,
     moe_tp_size float8 DEFAULT 1, moe_ep_size float8 DEFAULT 1, distribution text DEFAULT 'power_law_1.01',
     version text DEFAULT 'latest', kernel_source text DEFAULT 'auto', allow text DEFAULT 'transferred')
-RETURNS float8 AS 'MODULE_PATHNAME' LANGUAGE c STABLE STRICT PARALLEL SAFE COST 10;
+RETURNS float8 AS 'MODULE_PATHNAME' LANGUAGE c STABLE STRICT PARALLEL SAFE COST 25;
 COMMENT ON FUNCTION moe_latency IS
     'Milliseconds for the routed experts of one layer; num_tokens is global (all tokens entering the tp x ep group), and inter_size is before the split; no attention or communication';
 
 CREATE FUNCTION gemm_estimate(
     device text, framework text, dtype text, m float8, n float8, k float8,
     version text DEFAULT 'latest', kernel_source text DEFAULT 'auto', allow text DEFAULT 'transferred')
-RETURNS kernelperf_estimate AS 'MODULE_PATHNAME' LANGUAGE c STABLE STRICT PARALLEL SAFE COST 250;
+RETURNS kernelperf_estimate AS 'MODULE_PATHNAME' LANGUAGE c STABLE STRICT PARALLEL SAFE COST 300;
 COMMENT ON FUNCTION gemm_estimate IS
     'gemm_latency() in milliseconds, with its interval, its method and the rows that answered';
 
@@ -53,14 +53,14 @@ CREATE FUNCTION moe_estimate(
     hidden_size float8, inter_size float8, topk float8, num_experts float8,
     moe_tp_size float8 DEFAULT 1, moe_ep_size float8 DEFAULT 1, distribution text DEFAULT 'power_law_1.01',
     version text DEFAULT 'latest', kernel_source text DEFAULT 'auto', allow text DEFAULT 'transferred')
-RETURNS kernelperf_estimate AS 'MODULE_PATHNAME' LANGUAGE c STABLE STRICT PARALLEL SAFE COST 250;
+RETURNS kernelperf_estimate AS 'MODULE_PATHNAME' LANGUAGE c STABLE STRICT PARALLEL SAFE COST 300;
 COMMENT ON FUNCTION moe_estimate IS
     'moe_latency() in milliseconds, with its interval, its method and the rows that answered; num_tokens is global';
 
 CREATE FUNCTION gemm_max_tokens(
     device text, framework text, dtype text, budget_ms float8, n float8, k float8,
     version text DEFAULT 'latest', kernel_source text DEFAULT 'auto', allow text DEFAULT 'transferred')
-RETURNS integer AS 'MODULE_PATHNAME' LANGUAGE c STABLE STRICT PARALLEL SAFE COST 5000;
+RETURNS integer AS 'MODULE_PATHNAME' LANGUAGE c STABLE STRICT PARALLEL SAFE COST 2000;
 COMMENT ON FUNCTION gemm_max_tokens IS
     'The most tokens such that gemm_latency() of this count and of every smaller one is within budget_ms; no attention or communication';
 
@@ -69,13 +69,13 @@ CREATE FUNCTION moe_max_tokens(
     hidden_size float8, inter_size float8, topk float8, num_experts float8,
     moe_tp_size float8 DEFAULT 1, moe_ep_size float8 DEFAULT 1, distribution text DEFAULT 'power_law_1.01',
     version text DEFAULT 'latest', kernel_source text DEFAULT 'auto', allow text DEFAULT 'transferred')
-RETURNS integer AS 'MODULE_PATHNAME' LANGUAGE c STABLE STRICT PARALLEL SAFE COST 5000;
+RETURNS integer AS 'MODULE_PATHNAME' LANGUAGE c STABLE STRICT PARALLEL SAFE COST 800;
 COMMENT ON FUNCTION moe_max_tokens IS
     'The most global tokens such that moe_latency() of this count and of every smaller one is within budget_ms, for one layer; no attention or communication';
 
 -- Restricted because the index may be a temporary table's, which a worker cannot read.
 CREATE FUNCTION perfgrid_interpolate(index regclass, series text[], point float8[])
-RETURNS float8 AS 'MODULE_PATHNAME' LANGUAGE c STABLE STRICT PARALLEL RESTRICTED COST 50;
+RETURNS float8 AS 'MODULE_PATHNAME' LANGUAGE c STABLE STRICT PARALLEL RESTRICTED COST 130;
 COMMENT ON FUNCTION perfgrid_interpolate IS
     'Multilinear interpolation of an index''s value at point, among the rows whose leading key columns equal series; NULL outside their range';
 
