@@ -8,7 +8,7 @@
 #include "access/tableam.h"
 #include "access/xloginsert.h"
 #include "common/hashfn.h"
-#include "index/entry.h"
+#include "index/row.h"
 #include "index/method.h"
 #include "miscadmin.h"
 #include "utils/memutils.h"

@@ -1,7 +1,7 @@
 /*
  * format.h
  *		What a perfgrid index keeps on disk.  README.md explains it.  Any change here, or to the
- *		encodings of entry.c, needs a new PERFGRID_VERSION.
+ *		encodings of row.c, needs a new PERFGRID_VERSION.
  */
 #ifndef INDEX_FORMAT_H
 #define INDEX_FORMAT_H

@@ -4,7 +4,7 @@
  */
 #include "postgres.h"
 
-#include "index/entry.h"
+#include "index/row.h"
 #include "index/page.h"
 #include "storage/smgr.h"
 

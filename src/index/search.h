@@ -6,7 +6,7 @@
 #ifndef INDEX_SEARCH_H
 #define INDEX_SEARCH_H
 
-#include "index/entry.h"
+#include "index/entries.h"
 
 /* Yields, once each and newest first, all records that stay in a chain while it is walked. */
 typedef struct PerfgridCursor

@@ -11,7 +11,7 @@
 #include "catalog/pg_opclass.h"
 #include "catalog/pg_opfamily.h"
 #include "catalog/pg_type.h"
-#include "index/entry.h"
+#include "index/row.h"
 #include "index/method.h"
 #include "utils/builtins.h"
 #include "utils/catcache.h"

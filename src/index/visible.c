@@ -19,11 +19,9 @@ typedef struct Stamp
 	Size fill; /* of the newest chunk, the only one that can grow */
 } Stamp;
 
-typedef struct Slot
-{
-	uint16 offset : 15;
-	uint16 visible : 1;
-} Slot;
+/* An entry's offset in its block of the table, with this bit set if its row is visible. */
+typedef uint16 Slot;
+#define SLOT_VISIBLE 0x8000
 
 /* Consecutive entries that point into one block of the table. */
 typedef struct Run
@@ -105,7 +103,7 @@ add_slot(PerfgridPoints *points, ItemPointer tid)
 	}
 	run->count++;
 	points->slots = grow_array(points->slots, points->count, sizeof(Slot));
-	points->slots[points->count++] = (Slot){.offset = ItemPointerGetOffsetNumber(tid)};
+	points->slots[points->count++] = ItemPointerGetOffsetNumber(tid);
 }
 
 static void
@@ -142,18 +140,17 @@ read_entries(PerfgridPoints *points, Relation index, const PerfgridSeries *serie
 }
 
 static void
-mark_slot(PerfgridPoints *points, Slot *slot, bool visible)
-{
-	if (slot->visible != visible)
-		note_change(points);
-	slot->visible = visible;
-}
-
-static void
 mark_run_visible(PerfgridPoints *points, Run *run, Slot *slots)
 {
+	Slot common = SLOT_VISIBLE;
+
 	for (int i = 0; i < run->count; i++)
-		mark_slot(points, &slots[i], true);
+	{
+		common &= slots[i];
+		slots[i] |= SLOT_VISIBLE;
+	}
+	if (common == 0)
+		note_change(points);
 	run->all_visible = true;
 }
 
@@ -164,7 +161,15 @@ mark_run_from_table(PerfgridPoints *points, Run *run, Slot *slots, PerfgridProbe
 
 	run->all_visible = false;
 	for (int i = 0; i < run->count; i++)
-		mark_slot(points, &slots[i], block_exists && perfgrid_probe_sees(probe, slots[i].offset));
+	{
+		Slot slot = slots[i] & ~SLOT_VISIBLE;
+
+		if (block_exists && perfgrid_probe_sees(probe, slot))
+			slot |= SLOT_VISIBLE;
+		if (slot != slots[i])
+			note_change(points);
+		slots[i] = slot;
+	}
 	if (block_exists)
 		perfgrid_probe_unlock(probe);
 }
@@ -232,7 +237,7 @@ perfgrid_points_visit(const PerfgridPoints *points, PerfgridVisitor visitor, voi
 		CHECK_FOR_INTERRUPTS();
 		for (; perfgrid_entries_next(&entries); slot++)
 		{
-			if (!slot->visible)
+			if (!(*slot & SLOT_VISIBLE))
 				continue;
 			perfgrid_entries_point(&entries, points->axis_count, &point);
 			if (point.nulls == 0)

@@ -1,10 +1,10 @@
 /*
- * entry.h
+ * row.h
  *		How a row is packed: its text columns as the names of a series, and its TID, axes and value
  *		as an entry.  Equal rows give equal bytes.
  */
-#ifndef INDEX_ENTRY_H
-#define INDEX_ENTRY_H
+#ifndef INDEX_ROW_H
+#define INDEX_ROW_H
 
 #include "index/page.h"
 #include "index/visible.h"
@@ -45,40 +45,5 @@ typedef struct PerfgridRow
 
 extern void perfgrid_row_pack(PerfgridRow *row, Relation index, ItemPointer tid,
 							  const Datum *values, const bool *isnull);
-
-/* Steps through packed entries. */
-typedef struct PerfgridEntries
-{
-	Relation index; /* for errors only */
-	const char *end;
-	const char *start; /* of the current entry */
-	const char *point; /* its axes, value and null mask */
-	const char *next;  /* where it ends */
-	ItemPointerData tid;
-} PerfgridEntries;
-
-static inline PerfgridEntries
-perfgrid_entries(Relation index, const char *bytes, Size length)
-{
-	return (PerfgridEntries){.index = index, .next = bytes, .end = bytes + length};
-}
-
-static inline PerfgridEntries
-perfgrid_chunk_entries(Relation index, const PerfgridRecord *chunk)
-{
-	return perfgrid_entries(index, (const char *) (chunk + 1), chunk->used - sizeof(*chunk));
-}
-
-extern bool perfgrid_entries_next(PerfgridEntries *entries);
-
-typedef struct PerfgridPoint
-{
-	int64 axes[INDEX_MAX_KEYS];
-	float8 value;
-	uint64 nulls; /* a bit for each axis, then one for the value */
-} PerfgridPoint;
-
-extern void perfgrid_entries_point(const PerfgridEntries *entries, int axis_count,
-								   PerfgridPoint *point);
 
 #endif

@@ -1,22 +1,17 @@
 /*
- * entry.c
- *		Packs and unpacks names and entries.  Unpacking never reads outside the bytes it is given.
+ * row.c
+ *		Packs names and entries, and unpacks names.  entries.h reads the entries back.
  */
 #include "postgres.h"
 
-#include "access/htup_details.h"
 #include "catalog/pg_type.h"
 #include "compat.h"
 #include "fmgr.h"
-#include "index/entry.h"
+#include "index/entries.h"
 
 /* Each name is NAME_NULL alone, or NAME_TEXT, the text and a zero byte. */
 #define NAME_NULL 0
 #define NAME_TEXT 1
-
-/* A number is written seven bits a byte, lowest first.  The top bit says that more follow. */
-#define DIGIT_BITS 7
-#define DIGIT_MORE 0x80
 
 StaticAssertDecl(INDEX_MAX_KEYS <= 64, "the null mask has a bit for each column");
 
@@ -105,8 +100,8 @@ perfgrid_names_unpack(Relation index, const char *bytes, Size length, const char
 static char *
 pack_number(char *to, uint64 number)
 {
-	for (; number >= DIGIT_MORE; number >>= DIGIT_BITS)
-		*to++ = (char) (number | DIGIT_MORE);
+	for (; number >= PERFGRID_DIGIT_MORE; number >>= PERFGRID_DIGIT_BITS)
+		*to++ = (char) (number | PERFGRID_DIGIT_MORE);
 	*to++ = (char) number;
 	return to;
 }
@@ -149,66 +144,4 @@ perfgrid_row_pack(PerfgridRow *row, Relation index, ItemPointer tid, const Datum
 	to = pack_number(row->entry, end - body);
 	memcpy(to, body, end - body);
 	row->entry_length = (to - row->entry) + (end - body);
-}
-
-static inline void
-require_sound(const PerfgridEntries *entries, bool sound)
-{
-	if (unlikely(!sound))
-		perfgrid_damaged(entries->index, InvalidBlockNumber, "An entry is malformed.");
-}
-
-static inline uint64
-unpack_number(const PerfgridEntries *entries, const char **from, const char *end)
-{
-	uint64 number = 0;
-
-	for (int shift = 0;; shift += DIGIT_BITS)
-	{
-		uint8 digit;
-
-		require_sound(entries, *from < end && shift < 64);
-		digit = *(*from)++;
-		number |= (uint64) (digit & ~DIGIT_MORE) << shift;
-		if (digit < DIGIT_MORE)
-			return number;
-	}
-}
-
-bool
-perfgrid_entries_next(PerfgridEntries *entries)
-{
-	const char *from = entries->next;
-	uint64 length;
-	uint64 block;
-	uint64 offset;
-
-	if (from == entries->end)
-		return false;
-	entries->start = from;
-	length = unpack_number(entries, &from, entries->end);
-	require_sound(entries, length <= (uint64) (entries->end - from));
-	entries->next = from + length;
-	block = unpack_number(entries, &from, entries->next);
-	offset = unpack_number(entries, &from, entries->next);
-	require_sound(entries, block <= MaxBlockNumber && offset >= FirstOffsetNumber &&
-							   offset <= MaxHeapTuplesPerPage);
-	ItemPointerSet(&entries->tid, block, offset);
-	entries->point = from;
-	return true;
-}
-
-void
-perfgrid_entries_point(const PerfgridEntries *entries, int axis_count, PerfgridPoint *point)
-{
-	const char *from = entries->point;
-	const char *end = entries->next;
-
-	for (int i = 0; i < axis_count; i++)
-		point->axes[i] = (int64) unpack_number(entries, &from, end);
-	require_sound(entries, end - from >= (ptrdiff_t) sizeof(float8));
-	memcpy(&point->value, from, sizeof(float8));
-	from += sizeof(float8);
-	point->nulls = from < end ? unpack_number(entries, &from, end) : 0;
-	require_sound(entries, from == end);
 }
