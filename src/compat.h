@@ -20,6 +20,16 @@
 #define compat_vacuum_delay_point() vacuum_delay_point()
 #endif
 
+/* Until 17, old_snapshot_threshold let VACUUM remove rows that a snapshot still needed. */
+#if PG_VERSION_NUM >= 170000
+#define compat_snapshots_expire() false
+#define compat_test_for_old_snapshot(snapshot, relation, page) ((void) 0)
+#else
+#define compat_snapshots_expire() (old_snapshot_threshold >= 0)
+#define compat_test_for_old_snapshot(snapshot, relation, page)                                     \
+	TestForOldSnapshot(snapshot, relation, page)
+#endif
+
 /* Counts the start of an index scan, for pg_stat_all_indexes and, since 18, for EXPLAIN. */
 #if PG_VERSION_NUM >= 180000
 #define compat_count_index_search(scan)                                                            \

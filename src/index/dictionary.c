@@ -8,6 +8,7 @@
 #include "index/dictionary.h"
 #include "index/search.h"
 #include "utils/memutils.h"
+#include "utils/snapmgr.h"
 
 typedef struct Definition
 {
@@ -104,6 +105,7 @@ perfgrid_dictionary_refresh(PerfgridDictionary *dictionary, Relation index)
 		read_new_series(dictionary, index, &meta);
 	dictionary->meta = meta;
 	dictionary->complete = true;
+	perfgrid_check_snapshot_age(index, ActiveSnapshotSet() ? GetActiveSnapshot() : NULL);
 	return dictionary->generation;
 }
 

@@ -4,6 +4,7 @@
  */
 #include "postgres.h"
 
+#include "compat.h"
 #include "index/row.h"
 #include "index/page.h"
 #include "storage/smgr.h"
@@ -140,6 +141,19 @@ perfgrid_meta_read(Relation index)
 
 	UnlockReleaseBuffer(buffer);
 	return meta;
+}
+
+/* Every removal advances the metapage's LSN. */
+void
+perfgrid_check_snapshot_age(Relation index, Snapshot snapshot)
+{
+	if (compat_snapshots_expire())
+	{
+		Buffer buffer = perfgrid_meta_lock(index, BUFFER_LOCK_SHARE);
+
+		compat_test_for_old_snapshot(snapshot, index, BufferGetPage(buffer));
+		UnlockReleaseBuffer(buffer);
+	}
 }
 
 BlockNumber

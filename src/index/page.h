@@ -22,6 +22,9 @@ extern void perfgrid_meta_init(Page page, Relation index);
 extern Buffer perfgrid_meta_lock(Relation index, int mode);
 extern PerfgridMeta perfgrid_meta_read(Relation index);
 
+/* Ends a read: raises "snapshot too old" if VACUUM may have taken entries that it needed. */
+extern void perfgrid_check_snapshot_age(Relation index, Snapshot snapshot);
+
 /* The file's length, at a moment when no page is being added. */
 extern BlockNumber perfgrid_page_count(Relation index);
 

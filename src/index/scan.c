@@ -249,8 +249,10 @@ next_match(IndexScanDesc desc)
 		if (perfgrid_cursor_next(&scan->chunks))
 			scan->entries = perfgrid_chunk_entries(desc->indexRelation, &scan->chunks.copy.record);
 		else if (!next_series(scan))
-			return false;
+			break;
 	}
+	perfgrid_check_snapshot_age(desc->indexRelation, desc->xs_snapshot);
+	return false;
 }
 
 /*

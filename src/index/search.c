@@ -1,7 +1,8 @@
 /*
  * search.c
- *		Walks chains and the search tree.  A link changes in the step that kills or moves its record,
- *so a link that leads nowhere is either out of date or, if a fresh start meets it again, damaged.
+ *		Walks chains and the search tree.  A link changes in the step that kills or moves its
+ *record, so a link that leads nowhere is either out of date or, if a fresh start meets it again,
+ *damaged.
  */
 #include "postgres.h"
 

@@ -214,6 +214,7 @@ perfgrid_points_refresh(PerfgridPoints *points, Relation table, Relation index, 
 	if (vacuum_intervened(index, points->series, &series))
 		mark_visible(points, &probe, false);
 	perfgrid_probe_end(&probe);
+	perfgrid_check_snapshot_age(index, snapshot);
 	return points->generation;
 }
 
@@ -269,7 +270,7 @@ perfgrid_series_is_visible(const PerfgridDictionary *dictionary, int number, Rel
 	bool visible = false;
 
 	if (!perfgrid_series_read(index, link, &series))
-		return false;
+		series = (PerfgridSeries){0};
 	perfgrid_cursor_on_chunks(&cursor, index, link, series.newest);
 	while (!visible && perfgrid_cursor_next(&cursor))
 	{
@@ -285,5 +286,6 @@ perfgrid_series_is_visible(const PerfgridDictionary *dictionary, int number, Rel
 		}
 	}
 	perfgrid_probe_end(&probe);
+	perfgrid_check_snapshot_age(index, snapshot);
 	return visible;
 }

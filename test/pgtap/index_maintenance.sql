@@ -68,6 +68,34 @@ SET maintenance_work_mem = '1MB';
 REINDEX INDEX grid;
 SELECT holds(10000, 30000, 'after a build that runs out of maintenance_work_mem');
 
+-- As an index's predicate, it looks at the build's memory now and then.
+CREATE FUNCTION watch_memory(x bigint) RETURNS bool IMMUTABLE LANGUAGE plpgsql AS $$
+BEGIN
+    IF x % 500 = 0 THEN
+        ASSERT (SELECT total_bytes FROM pg_backend_memory_contexts WHERE name = 'perfgrid build') <= 1024 * 1024;
+    END IF;
+    RETURN true;
+END $$;
+SELECT lives_ok('CREATE INDEX watched ON t USING perfgrid (name, x) INCLUDE (v) WHERE public.watch_memory(x)',
+                'a build stays within maintenance_work_mem');
+DROP INDEX watched;
+
+-- A statement cancels itself just as it turns to the index, of which it would read 10,000 series.
+CREATE FUNCTION cancel(int) RETURNS bool STABLE LANGUAGE internal AS 'pg_cancel_backend';
+CREATE FUNCTION reads_until_cancelled(query text) RETURNS bigint LANGUAGE plpgsql AS $$
+DECLARE before bigint := pg_stat_get_xact_blocks_fetched('grid'::regclass);
+BEGIN
+    EXECUTE format('SELECT FROM (SELECT pg_backend_pid() AS pid OFFSET 0) me, LATERAL (%s OFFSET 0) work', query);
+    RETURN NULL;
+EXCEPTION WHEN query_canceled THEN
+    RETURN pg_stat_get_xact_blocks_fetched('grid'::regclass) - before;
+END $$;
+SELECT cmp_ok(reads_until_cancelled(query), '<', 10::bigint, work || ' stops at once when cancelled')
+FROM (VALUES ('a scan', 'SELECT v FROM t WHERE x = -cancel(pid)::int'),
+             ('perfgrid_verify', 'SELECT FROM perfgrid_verify(CASE WHEN cancel(pid) THEN ''grid''::regclass END)'),
+             ('perfgrid_stats', 'SELECT FROM perfgrid_stats(CASE WHEN cancel(pid) THEN ''grid''::regclass END)'))
+    AS cases (work, query);
+
 -- The statements of twenty rounds, each of which deletes some rows, vacuums and loads others.
 CREATE FUNCTION rounds(deleted text, loaded text) RETURNS SETOF text LANGUAGE sql AS $$
     SELECT replace(statement, 'ROUND', round::text)
