@@ -7,6 +7,9 @@ from harness import Session, require
 
 QUESTIONS = 2_000_000
 
+# A scan repeats itself after this many, since drawing takes ten times as long as answering.
+DISTINCT = 200_000
+
 # The questions whose method is checked.
 SAMPLE = 2_000
 
@@ -43,11 +46,15 @@ class Scan:
     def draw(self, session: Session, count: int) -> None:
         """Fills the table "questions", by INSERT, which leaves its pages in shared buffers."""
         sizes = ", ".join(f"{draw} AS {name}" for name, draw in self.sizes.items())
-        draws = f"""SELECT {self.device} AS device, framework, dtype, {sizes}
-                    FROM {self.operation}_draws({count})"""
-        session.run(f"""DROP TABLE IF EXISTS questions; SELECT setseed(0);
-                        CREATE UNLOGGED TABLE questions AS {draws} WITH NO DATA;
-                        INSERT INTO questions {draws}""")
+        distinct = min(count, DISTINCT)
+        session.run(f"""
+            SELECT setseed(0); DROP TABLE IF EXISTS questions;
+            CREATE TEMP TABLE draws AS SELECT {self.device} AS device, framework, dtype, {sizes}
+                                       FROM {self.operation}_draws({distinct});
+            CREATE UNLOGGED TABLE questions (LIKE draws)""")
+        for done in range(0, count, distinct):
+            session.run(f"INSERT INTO questions TABLE draws LIMIT {count - done}")
+        session.run("DROP TABLE draws")
         session.run("VACUUM ANALYZE questions")
         methods = session.value(f"""SELECT array_agg(DISTINCT ({self.call('estimate')}).method)
                                     FROM (TABLE questions LIMIT {SAMPLE}) AS sample""")
