@@ -29,6 +29,27 @@ perfgrid_probe_pin_map(PerfgridProbe *probe, BlockNumber block)
 	return all_visible;
 }
 
+bool
+perfgrid_probe_span_visible(PerfgridProbe *probe, BlockNumber first, BlockNumber last)
+{
+	const uint64 visible_bits = UINT64CONST(0x5555555555555555);
+
+	for (uint64 block = first; block <= last;)
+	{
+		BlockNumber place;
+
+		if (!perfgrid_probe_all_visible(probe, (BlockNumber) block))
+			return false;
+		place = (BlockNumber) block - probe->map_first;
+		if (place % MAP_BLOCKS_PER_WORD == 0 &&
+			(~((const uint64 *) probe->map)[place / MAP_BLOCKS_PER_WORD] & visible_bits) == 0)
+			block += MAP_BLOCKS_PER_WORD;
+		else
+			block++;
+	}
+	return true;
+}
+
 /* The caller's lock keeps the table from shrinking now, but it may have done so before. */
 static bool
 block_exists(PerfgridProbe *probe, BlockNumber block)

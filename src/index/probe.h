@@ -56,4 +56,9 @@ perfgrid_probe_all_visible(PerfgridProbe *probe, BlockNumber block)
 		   VISIBILITYMAP_ALL_VISIBLE;
 }
 
+/* Whether that holds for every block from first to last.  Reads the map a word at a time. */
+extern bool perfgrid_probe_span_visible(PerfgridProbe *probe, BlockNumber first, BlockNumber last);
+
+#define MAP_BLOCKS_PER_WORD (sizeof(uint64) * MAP_BLOCKS_PER_BYTE)
+
 #endif

@@ -1,8 +1,7 @@
 /*
  * search.c
  *		Walks chains and the search tree.  A link changes in the step that kills or moves its
- *record, so a link that leads nowhere is either out of date or, if a fresh start meets it again,
- *damaged.
+ *		record, so one that leads nowhere is stale or, if a fresh start meets it again, damaged.
  */
 #include "postgres.h"
 

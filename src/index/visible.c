@@ -44,6 +44,9 @@ struct PerfgridPoints
 	Size count;
 	Run *runs;
 	Size run_count;
+	BlockNumber first_block; /* the least and the greatest of the runs' */
+	BlockNumber last_block;
+	bool all_visible; /* each of its runs is */
 };
 
 PerfgridPoints *
@@ -95,6 +98,8 @@ add_slot(PerfgridPoints *points, ItemPointer tid)
 	BlockNumber block = ItemPointerGetBlockNumber(tid);
 	Run *run = points->run_count > 0 ? &points->runs[points->run_count - 1] : NULL;
 
+	points->first_block = run == NULL ? block : Min(points->first_block, block);
+	points->last_block = Max(points->last_block, block);
 	if (run == NULL || run->block != block || run->count == PG_UINT16_MAX)
 	{
 		points->runs = grow_array(points->runs, points->run_count, sizeof(Run));
@@ -174,11 +179,24 @@ mark_run_from_table(PerfgridPoints *points, Run *run, Slot *slots, PerfgridProbe
 		perfgrid_probe_unlock(probe);
 }
 
+/* One look at the map for all runs, unless they are so far apart that one for each is quicker. */
+static bool
+still_all_visible(const PerfgridPoints *points, PerfgridProbe *probe)
+{
+	return points->all_visible &&
+		   (points->last_block - points->first_block) / MAP_BLOCKS_PER_WORD < points->run_count &&
+		   perfgrid_probe_span_visible(probe, points->first_block, points->last_block);
+}
+
 static void
 mark_visible(PerfgridPoints *points, PerfgridProbe *probe, bool trust_map)
 {
 	Slot *slots = points->slots;
+	bool all_visible = true;
 
+	if (trust_map && still_all_visible(points, probe))
+		return;
+	points->all_visible = false;
 	for (Size i = 0; i < points->run_count; i++)
 	{
 		Run *run = &points->runs[i];
@@ -187,8 +205,10 @@ mark_visible(PerfgridPoints *points, PerfgridProbe *probe, bool trust_map)
 			mark_run_from_table(points, run, slots, probe);
 		else if (!run->all_visible)
 			mark_run_visible(points, run, slots);
+		all_visible &= run->all_visible;
 		slots += run->count;
 	}
+	points->all_visible = all_visible;
 }
 
 /* The map speaks of the rows that are in a block now, not of those that VACUUM has taken out. */

@@ -87,21 +87,42 @@ $primary->safe_psql('postgres', <<~'EOF' x 3);
 succeeds($writing, 'writers run on during CREATE INDEX CONCURRENTLY and REINDEX CONCURRENTLY');
 verify_indexes($primary, 'after concurrent builds');
 
+$primary->safe_psql('postgres', <<~'EOF');
+    \copy gemm_perf FROM 'data/gemm_a100_sglang_0.5.8.csv' CSV HEADER
+    \copy moe_perf FROM 'data/moe_a100_vllm_0.12.0.csv' CSV HEADER
+    CREATE VIEW answers AS
+    SELECT gemm_latency('A100-SXM4-80GB', 'sglang', 'float16', tokens, 4096, 4096) AS gemm,
+           moe_latency('A100-SXM4-80GB', 'vllm', 'float16', tokens, 4096, 14336, 2, 8) AS moe
+    FROM generate_series(1, 99, 7) tokens;
+    EOF
+my $remeasure = <<~'EOF';
+    UPDATE gemm_perf SET latency = latency * 1.001 WHERE n = 4096 AND k = 4096 AND m < 99 AND m % 2 = :client_id;
+    UPDATE moe_perf SET latency = latency * 1.001
+    WHERE inter_size = 14336 AND moe_tp_size = 1 AND moe_ep_size = 1 AND num_tokens % 2 = :client_id;
+    VACUUM (SKIP_LOCKED, INDEX_CLEANUP on, TRUNCATE false) gemm_perf, moe_perf;
+    EOF
+my $answers = 'SELECT array_agg(answers) FROM answers WHERE gemm > 0 AND moe > 0';
+my $first_answers = $primary->safe_psql('postgres', $answers);
+
 $primary->append_conf('postgresql.conf', 'wal_consistency_checking = generic');
 $primary->reload;
 my $standby = start_standby('standby', $primary, 'max_standby_streaming_delay = -1');
-$writing = start_load($primary, 2, @writers);
-$reading = start_load($standby, 2, @readers);
+$writing = start_load($primary, 2, @writers, $remeasure);
+$reading = start_load($standby, 2, @readers, $answers);
 succeeds($reading, 'scans and the verifier agree with the table on a standby during replay');
 succeeds($writing, 'the primary takes writes meanwhile');
 
-my $everything = q{SELECT by_index('x > 0'), perfgrid_stats('grid')};
+$primary->safe_psql('postgres', $remeasure =~ s/:client_id/0/gr);
+isnt($primary->safe_psql('postgres', $answers), $first_answers, 'the writes change the latencies');
+
+my $everything = "SELECT by_index('x > 0'), perfgrid_stats('grid'), ($answers)";
+$primary->safe_psql('postgres', 'CHECKPOINT');    # flushes what VACUUM has logged
 my $expected = $primary->safe_psql('postgres', $everything);
 $primary->wait_for_catchup($standby);
-is($standby->safe_psql('postgres', $everything), $expected, 'the standby has the same index');
+is($standby->safe_psql('postgres', $everything), $expected, 'the standby has the same index and latencies');
 
 $standby->promote;
-is($standby->safe_psql('postgres', $everything), $expected, 'and has it after promotion');
+is($standby->safe_psql('postgres', $everything), $expected, 'and has them after promotion');
 succeeds(start_pgbench($standby, [qw(--client=3 --transactions=60)], @writers, @readers),
     'the promoted standby takes writes and VACUUM');
 
