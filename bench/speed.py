@@ -16,6 +16,7 @@ from scans import CALLS, GEMM, MOE, QUESTIONS, Scan
 ROUNDS = 5
 CONNECTIONS = 60
 STATEMENTS = 40_000
+FEWEST_STATEMENTS = 50
 
 # For calls that take microseconds, of which two million would take minutes.
 FEW_QUESTIONS = 5_000
@@ -55,6 +56,8 @@ def versions(size: float) -> Iterator[Row]:
         for name, scan in ("GEMM", GEMM), ("MoE", MOE):
             yield against_noop(session, f"Scan: {name}, interpolated, second of four versions",
                                scan, int(QUESTIONS * size), 1.8)
+    yield against_select_1("versions", "MoE, second of four versions", CALLS["MoE"](":tokens"),
+                           size, 1.4)
 
 
 def estimated(size: float) -> Iterator[Row]:
@@ -64,22 +67,6 @@ def estimated(size: float) -> Iterator[Row]:
                            ("MoE, extrapolated", scans.MOE_MORE_TOKENS),
                            ("MoE, transferred", scans.MOE_OTHER_SHAPES)):
             yield against_noop(session, f"Scan: {work}", scan, int(QUESTIONS * size), 3)
-
-
-def new_shapes(size: float) -> Iterator[Row]:
-    """A scan run again would find its shapes remembered, so each round draws others."""
-    scan = scans.MOE_NEW_SHAPES
-    with Session("bundled") as session:
-        scan.draw(session, FEW_QUESTIONS)
-
-        def with_other_shapes() -> float:
-            session.run("UPDATE questions SET inter_size = inter_size + 1")
-            return session.cpu_time(scan.query())
-
-        ours, floor = best_of(ROUNDS, with_other_shapes,
-                              partial(session.cpu_time, scan.query("noop")))
-    yield Row("Scan: MoE, transferred, no shape asked twice", ours / FEW_QUESTIONS,
-              "no-op C function", floor / FEW_QUESTIONS)
 
 
 def plpgsql(size: float) -> Iterator[Row]:
@@ -104,12 +91,12 @@ def model(size: float) -> Iterator[Row]:
                   "SciPy's `RegularGridInterpolator`", float(scipy) * 1e-9, faster_by=5)
 
 
-def statement_times(statements: list[str], count: int) -> list[float]:
+def statement_times(database: str, statements: list[str], count: int) -> list[float]:
     """For each, the mean of the middle half of its times.  One client sends them in random turn."""
     files = [script(f"statement{number}", f"\\set tokens 2 * random(1, 4000) + 1\n{statement}")
              for number, statement in enumerate(statements)]
     command("pgbench", "--no-vacuum", "--protocol=prepared", f"--transactions={count}", "--log",
-            f"--log-prefix={SANDBOX}/times", *files, "bundled")
+            f"--log-prefix={SANDBOX}/times", *files, database)
     times: list[list[int]] = [[] for _ in statements]
     for log in SANDBOX.glob("times.*"):
         for line in log.read_text().splitlines():
@@ -119,10 +106,15 @@ def statement_times(statements: list[str], count: int) -> list[float]:
     return [statistics.mean(sorted(own)[len(own) // 4:len(own) * 3 // 4]) * 1e-6 for own in times]
 
 
+def against_select_1(database: str, work: str, call: str, size: float, target: float | None) -> Row:
+    count = max(int(STATEMENTS * size), FEWEST_STATEMENTS)
+    ours, floor = statement_times(database, [call, "SELECT 1"], count)
+    return Row(f"Prepared statement: {work}", ours, "`SELECT 1`", floor, at_most=target)
+
+
 def prepared_rows(situation: str, size: float) -> Iterator[Row]:
     for name, call in CALLS.items():
-        ours, floor = statement_times([call(":tokens"), "SELECT 1"], int(STATEMENTS * size))
-        yield Row(f"Prepared statement: {name}{situation}", ours, "`SELECT 1`", floor, at_most=1.4)
+        yield against_select_1("bundled", name + situation, call(":tokens"), size, 1.4)
 
 
 def prepared(size: float) -> Iterator[Row]:
@@ -135,12 +127,15 @@ def prepared(size: float) -> Iterator[Row]:
         require(writer.poll() is None, "the writer stopped early")
 
 
+def first_answer(work: str, call: str, target: float | None) -> Row:
+    ours, floor = best_of(CONNECTIONS, partial(connect_and_ask, "bundled", call),
+                          partial(connect_and_ask, "bundled", "SELECT 1"))
+    return Row(f"New connection and first answer: {work}", ours, "the same with `SELECT 1`", floor,
+               at_most=target)
+
+
 def connection(size: float) -> Iterator[Row]:
-    for name, call in CALLS.items():
-        ours, floor = best_of(CONNECTIONS, partial(connect_and_ask, "bundled", call(777)),
-                              partial(connect_and_ask, "bundled", "SELECT 1"))
-        yield Row(f"New connection and first answer: {name}", ours, "the same with `SELECT 1`",
-                  floor, at_most=3)
+    return (first_answer(name, call(777), 3) for name, call in CALLS.items())
 
 
 def copy_bundled_files(session: Session, suffix: str) -> float:
@@ -206,6 +201,37 @@ def parallel(size: float) -> Iterator[Row]:
                       "no worker", alone, faster_by=1.6)
 
 
+def new_shapes() -> Row:
+    """A scan run again would find its shapes remembered, so each round asks for others."""
+    def with_other_shapes() -> float:
+        session.run("UPDATE questions SET inter_size = inter_size + 1")
+        return session.cpu_time(scan.query())
+
+    scan = scans.MOE_NEW_SHAPES
+    with Session("bundled") as session:
+        scan.draw(session, FEW_QUESTIONS)
+        ours, floor = best_of(ROUNDS, with_other_shapes,
+                              partial(session.cpu_time, scan.query("noop")))
+    return Row("Scan: MoE, transferred, no shape asked twice", ours / FEW_QUESTIONS,
+               "no-op C function", floor / FEW_QUESTIONS)
+
+
+def limits(size: float) -> Iterator[Row]:
+    """The slow cases, which have no target."""
+    call = CALLS["MoE"]
+    yield new_shapes()
+    yield first_answer("MoE, extrapolated", call(100_000), None)
+    yield first_answer("MoE, with its interval", call(777).replace("latency", "estimate"), None)
+    with with_four_versions() as session:
+        yield against_noop(session, "Scan: GEMM, four versions, no shape inside any grid",
+                           scans.GEMM_WIDER, int(QUESTIONS * size) // 10, None)
+    with copy_of_bundled("loading") as session:
+        copy_bundled_files(session, "perf")
+        yield against_select_1("loading", "MoE, before `VACUUM`", call(":tokens"), size / 20, None)
+        session.run("DROP INDEX moe_perf_grid")
+        yield against_select_1("loading", "MoE, with no index", call(":tokens"), 0, None)
+
+
 def planner_costs(size: float) -> Iterator[Row]:
     """What a call adds to a scan, against what an integer addition does: the unit of COST."""
     count, additions = int(QUESTIONS * size) // 40, 50
@@ -235,5 +261,5 @@ def planner_costs(size: float) -> Iterator[Row]:
 
 if __name__ == "__main__":
     main({benchmark.__name__: benchmark
-          for benchmark in (interpolated, versions, estimated, new_shapes, plpgsql, model, prepared,
-                            connection, index, load, parallel, planner_costs)})
+          for benchmark in (interpolated, versions, estimated, plpgsql, model, prepared,
+                            connection, index, load, parallel, limits, planner_costs)})
