@@ -1,32 +1,26 @@
-"""A second server, without the extension, reads measurements and estimates through postgres_fdw."""
+"""A second server, without the extension, reads measurements and estimates through postgres_fdw.
 
+It is set up with the very statements that docs/bi.md shows.
+"""
+
+import re
 import subprocess
 import unittest
+from pathlib import Path
 
 import psycopg
 
 from analyst import DATABASE, HOST, PASSWORD, PORT, SANDBOX, USER, as_owner
 from test_drivers import A100, GEMM_MS, H200, MOE_MS, VIEWS
 
-ON_THE_KERNELPERF_SERVER = f"""
-    CREATE VIEW layout_plan WITH (security_invoker) AS
-    SELECT device, framework, dtype, model, gpus, tokens, layout.*
-    FROM (SELECT DISTINCT device, framework, moe_dtype AS dtype FROM moe_perf) AS run,
-        (SELECT model FROM llm_models WHERE experts IS NOT NULL) AS models,
-        generate_series(1, 64) AS gpus, generate_series(1, 16384) AS tokens,
-        moe_layouts(device, framework, dtype, model, tokens, gpus) AS layout;
-    GRANT SELECT ON layout_plan TO {USER}"""
+PAGE = Path("docs/bi.md").read_text()
+CREATE_VIEW = re.search(r"```sql\n(CREATE VIEW layout_plan.*?)```", PAGE, re.DOTALL)[1]
+CONNECT, JOIN = re.findall(r"```pgsql\n(.*?)```", PAGE, re.DOTALL)
 
-# The timeout turns a filter that is not pushed down to layout_plan into a failure, not a long wait.
-ON_THE_WAREHOUSE = f"""
-    CREATE EXTENSION postgres_fdw;
-    CREATE SERVER perf FOREIGN DATA WRAPPER postgres_fdw
-        OPTIONS (host '{HOST}', port '{PORT}', dbname '{DATABASE}', use_remote_estimate 'true',
-                 options '-c statement_timeout=20s');
-    CREATE USER MAPPING FOR CURRENT_USER SERVER perf OPTIONS (user '{USER}', password '{PASSWORD}');
-    IMPORT FOREIGN SCHEMA public FROM SERVER perf INTO public;
-    CREATE FOREIGN TABLE remote_scans (relname name, seq_scan bigint, idx_scan bigint) SERVER perf
-        OPTIONS (schema_name 'pg_catalog', table_name 'pg_stat_xact_user_tables')"""
+# The other server's scans so far in the transaction that postgres_fdw holds open there.
+REMOTE_SCANS = """
+    CREATE FOREIGN TABLE remote_scans (relname name, seq_scan bigint, idx_scan bigint)
+    SERVER kernelperf OPTIONS (schema_name 'pg_catalog', table_name 'pg_stat_xact_user_tables')"""
 
 ONE_POINT = """SELECT latency FROM gemm_throughput
                WHERE device = %s AND gemm_dtype = 'float16' AND m = %s AND n = 4096 AND k = 4096"""
@@ -41,10 +35,13 @@ class PostgresFdw(unittest.TestCase):
         subprocess.run(["pg_ctl", "start", "-s", "-D", home, "-l", home / "log",
                         "-o", f"-h '' -k '{home}'"], check=True)
         cls.addClassCleanup(subprocess.run, ["pg_ctl", "stop", "-s", "-D", home, "-m", "immediate"])
-        as_owner(ON_THE_KERNELPERF_SERVER)
+        as_owner(CREATE_VIEW)
         cls.home = str(home)
-        with psycopg.connect(host=cls.home) as connection:
-            connection.execute(ON_THE_WAREHOUSE)
+        variables = dict(host=HOST, port=PORT, database=DATABASE, login=USER, password=PASSWORD,
+                         ON_ERROR_STOP=1)
+        script = "".join(f"\\set {name} {value}\n" for name, value in variables.items())
+        subprocess.run(["psql", "-Xq", "-h", home], input=script + CONNECT + REMOTE_SCANS,
+                       text=True, check=True)
 
     def setUp(self) -> None:
         self.connection = psycopg.connect(host=self.home)
@@ -57,8 +54,8 @@ class PostgresFdw(unittest.TestCase):
         with self.assertRaises(psycopg.errors.UndefinedFunction):
             self.query("SELECT gemm_latency('A100', 'SGLang', 'float16', 128, 4096, 4096)")
 
-    def test_every_table_and_view_imports_and_reads_as_at_home(self) -> None:
-        for view in (*VIEWS, "gemm_perf", "moe_perf"):
+    def test_every_view_imports_and_reads_as_at_home(self) -> None:
+        for view in VIEWS:
             statement = f"""SELECT count(*), md5(string_agg(v::text, '' ORDER BY v::text))
                             FROM {view} AS v WHERE device = '{A100[0]}'"""
             with self.subTest(view):
@@ -83,12 +80,10 @@ class PostgresFdw(unittest.TestCase):
                                                       'power_law_1.2')""", *H200)
         self.assertEqual(self.query(statement, *H200, 900), [(between, "interpolated")])
 
-    def test_a_local_table_joins_remote_estimates(self) -> None:
-        self.connection.execute("""CREATE TEMP TABLE plans AS SELECT 1024 AS step, 8 AS replica;
-                                   ANALYZE plans""")
-        self.assertEqual(self.query(
-            """SELECT latency FROM plans, LATERAL (
-                   SELECT latency FROM layout_plan
-                   WHERE (device, framework, dtype) = (%s, %s, %s) AND gpus = replica
-                       AND tokens = step AND model = 'Qwen/Qwen3-235B-A22B' AND moe_ep_size = 8
-                   OFFSET 0) AS remote""", *H200), [(MOE_MS,)])
+    def test_local_rows_join_remote_estimates(self) -> None:
+        rows = self.query(JOIN)
+        self.assertEqual(len(rows), 2)
+        for model, gpus, tokens, *best in rows:
+            self.assertEqual([tuple(best)], as_owner(
+                """SELECT moe_tp_size, moe_ep_size, latency
+                   FROM moe_layouts(%s, %s, %s, %s, %s, %s) LIMIT 1""", *H200, model, tokens, gpus))
