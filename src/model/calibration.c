@@ -31,7 +31,7 @@
  * noise, nine in ten would be within 5.2 times it; some of them are not noise, hence less.
  */
 #define NOISE_QUANTILE 0.25
-#define NOISE_PER_QUANTILE 4.4
+#define NOISE_PER_QUANTILE 4.0
 
 /* A scale is zero until its doubt has been rehearsed. */
 typedef struct Calibration

@@ -8,9 +8,10 @@
 
 /* Tuned on held-out token counts. */
 #define BEND_FOR_WIDTH 0.4
-#define BEND_FOR_FEW_TOKENS 2.2
+#define BEND_FOR_SATURATION 2.2
 #define BEND_FOR_RISE (-0.6)
-#define FEW_TOKENS 110.0
+#define SATURATION_BEGINS 32.0 /* tokens */
+#define SATURATION_ENDS 110.0
 
 /* The share of a busy GPU's extra rows that reach new experts.  Tuned on held-out layouts. */
 #define SKEW_SHARE_IN_REACH 0.5
@@ -104,13 +105,18 @@ moe_time(const double *p, const double *work)
 		   p[PER_ACTIVATION] * work[WORK_CHOICES] * work[WORK_WIDTH];
 }
 
-/* With few tokens, latency rises early in a gap, since new experts get ever rarer. */
+/*
+ * At first each token brings new experts to read, and latency is straight.  Then they run out, and
+ * for an octave or two it rises early in each gap.
+ */
 static double
 moe_gap_bend(double from, double to)
 {
-	double many = to * to / (FEW_TOKENS * FEW_TOKENS);
+	double begun = pow(to / SATURATION_BEGINS, 4);
+	double ended = pow(to / SATURATION_ENDS, 4);
 
-	return (to - from) / (to + from) * (BEND_FOR_WIDTH + BEND_FOR_FEW_TOKENS / (1 + many * many));
+	return (to - from) / (to + from) *
+		   (BEND_FOR_WIDTH + BEND_FOR_SATURATION * begun / (1 + begun) / (1 + ended));
 }
 
 static void
