@@ -11,7 +11,10 @@ permissions:
 jobs:
   ci:
     runs-on: ubuntu-latest
-    container: debian:bookworm
+    container:
+      image: debian:bookworm
+      # The crash tests need their killed servers reaped.
+      options: --init --shm-size=1g
     timeout-minutes: 60
     steps:
       - name: Install what the next steps need
