@@ -59,3 +59,8 @@ for program in bash tr; do ln -s "$(command -v $program)" "$scratch/bin"; done
 check "without apt, the missing packages are named" \
 	fails_saying 'Missing.*gcc.*postgresql-server-dev-NN.*pgtap.*libipc-run-perl python3' \
 	env -u PG_CONFIG PATH="$scratch/bin" scripts/need build-tools pgtap libipc-run-perl python3
+
+printf '%s\n' '#!/bin/sh' 'echo /opt/other' >"$scratch/bin/pg_config"
+chmod +x "$scratch/bin/pg_config"
+check "a PostgreSQL that apt cannot complete is named" fails_saying '/opt/other is not Debian' \
+	env PG_CONFIG="$scratch/bin/pg_config" scripts/need build-tools
