@@ -13,8 +13,8 @@ CREATE TABLE gemm_perf (
     latency float8 NOT NULL,
     CONSTRAINT tokens_are_not_negative CHECK (m >= 0),
     CONSTRAINT sizes_are_positive CHECK (n > 0 AND k > 0),
-    -- NaN sorts above infinity.
-    CONSTRAINT latency_is_positive_and_finite CHECK (latency > 0 AND latency < 'Infinity')
+    -- NaN sorts above infinity.  Types are exact, so that no operator in this schema can fit better.
+    CONSTRAINT latency_is_positive_and_finite CHECK (latency > 0::float8 AND latency < 'Infinity')
 );
 
 CREATE TABLE moe_perf (
@@ -36,7 +36,7 @@ CREATE TABLE moe_perf (
     CONSTRAINT tokens_are_not_negative CHECK (num_tokens >= 0),
     CONSTRAINT sizes_are_positive CHECK (hidden_size > 0 AND inter_size > 0 AND topk > 0
                                          AND num_experts > 0 AND moe_tp_size > 0 AND moe_ep_size > 0),
-    CONSTRAINT latency_is_positive_and_finite CHECK (latency > 0 AND latency < 'Infinity')
+    CONSTRAINT latency_is_positive_and_finite CHECK (latency > 0::float8 AND latency < 'Infinity')
 );
 
 CREATE INDEX gemm_perf_grid ON gemm_perf

@@ -1,7 +1,7 @@
 -- Two versions of a framework, compared on the points that both measured and on no estimate.
 
 -- The stored spellings of one run.  Says so if there are none, since an empty comparison looks clean.
-CREATE FUNCTION kernelperf_find_run(operation text, device text, framework text, version text)
+CREATE FUNCTION @extschema@.kernelperf_find_run(operation text, device text, framework text, version text)
 RETURNS TABLE (stored_device text, stored_framework text, stored_version text)
 LANGUAGE plpgsql STABLE STRICT PARALLEL SAFE ROWS 1 SET search_path = pg_catalog, pg_temp
 AS $$
@@ -23,12 +23,13 @@ BEGIN
     END IF;
 END
 $$;
-COMMENT ON FUNCTION kernelperf_find_run IS 'Internal: how the tables spell a device, framework and version';
+COMMENT ON FUNCTION @extschema@.kernelperf_find_run(text, text, text, text) IS
+    'Internal: how the tables spell a device, framework and version';
 
 -- In both functions a point's value is the latency functions' own: the lower median of each
 -- kernel's repeats, and then the fastest kernel.  Grouping both sides at once leaves the planner
 -- no join to misjudge.
-CREATE FUNCTION gemm_compare(device text, framework text, old_version text, new_version text)
+CREATE FUNCTION @extschema@.gemm_compare(device text, framework text, old_version text, new_version text)
 RETURNS TABLE (gemm_dtype text, m integer, n integer, k integer,
                old_latency float8, new_latency float8, ratio float8,
                old_kernel_source text, new_kernel_source text)
@@ -36,12 +37,12 @@ LANGUAGE sql STABLE STRICT PARALLEL SAFE
 BEGIN ATOMIC
     WITH run AS MATERIALIZED (
         SELECT * FROM (VALUES (false, old_version), (true, new_version)) AS side (is_new, version),
-            kernelperf_find_run('gemm', device, framework, side.version)
+            @extschema@.kernelperf_find_run('gemm', device, framework, side.version)
     ), kernel AS (
-        SELECT is_new, kernelperf_dtype_class(p.gemm_dtype) AS class, p.gemm_dtype, p.kernel_source,
+        SELECT is_new, @extschema@.kernelperf_dtype_class(p.gemm_dtype) AS class, p.gemm_dtype, p.kernel_source,
                p.m, p.n, p.k,
-               percentile_disc(0.5::float8) WITHIN GROUP (ORDER BY p.latency) AS latency
-        FROM run, gemm_perf AS p
+               percentile_disc(0.5) WITHIN GROUP (ORDER BY p.latency) AS latency
+        FROM run, @extschema@.gemm_perf AS p
         WHERE p.device = stored_device AND p.framework = stored_framework AND p.version = stored_version
             AND p.m > 0
         GROUP BY 1, 2, 3, 4, 5, 6, 7
@@ -56,10 +57,10 @@ BEGIN ATOMIC
     GROUP BY class, m, n, k
     HAVING bool_or(is_new) AND bool_or(NOT is_new);
 END;
-COMMENT ON FUNCTION gemm_compare IS
+COMMENT ON FUNCTION @extschema@.gemm_compare(text, text, text, text) IS
     'The points of gemm_perf that two versions both measured, in ms; a ratio above 1 means the new one is slower';
 
-CREATE FUNCTION moe_compare(device text, framework text, old_version text, new_version text)
+CREATE FUNCTION @extschema@.moe_compare(device text, framework text, old_version text, new_version text)
 RETURNS TABLE (moe_dtype text, num_tokens integer, hidden_size integer, inter_size integer, topk integer,
                num_experts integer, moe_tp_size integer, moe_ep_size integer, distribution text,
                old_latency float8, new_latency float8, ratio float8,
@@ -68,13 +69,13 @@ LANGUAGE sql STABLE STRICT PARALLEL SAFE
 BEGIN ATOMIC
     WITH run AS MATERIALIZED (
         SELECT * FROM (VALUES (false, old_version), (true, new_version)) AS side (is_new, version),
-            kernelperf_find_run('moe', device, framework, side.version)
+            @extschema@.kernelperf_find_run('moe', device, framework, side.version)
     ), kernel AS (
-        SELECT is_new, kernelperf_dtype_class(p.moe_dtype) AS class, p.moe_dtype, p.kernel_source,
+        SELECT is_new, @extschema@.kernelperf_dtype_class(p.moe_dtype) AS class, p.moe_dtype, p.kernel_source,
                p.num_tokens, p.hidden_size, p.inter_size, p.topk, p.num_experts, p.moe_tp_size, p.moe_ep_size,
                lower(btrim(p.distribution) COLLATE "C") AS distribution,
-               percentile_disc(0.5::float8) WITHIN GROUP (ORDER BY p.latency) AS latency
-        FROM run, moe_perf AS p
+               percentile_disc(0.5) WITHIN GROUP (ORDER BY p.latency) AS latency
+        FROM run, @extschema@.moe_perf AS p
         WHERE p.device = stored_device AND p.framework = stored_framework AND p.version = stored_version
             AND p.num_tokens > 0
         GROUP BY 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12
@@ -89,5 +90,5 @@ BEGIN ATOMIC
     GROUP BY class, num_tokens, hidden_size, inter_size, topk, num_experts, moe_tp_size, moe_ep_size, distribution
     HAVING bool_or(is_new) AND bool_or(NOT is_new);
 END;
-COMMENT ON FUNCTION moe_compare IS
+COMMENT ON FUNCTION @extschema@.moe_compare(text, text, text, text) IS
     'The points of moe_perf that two versions both measured, in ms; a ratio above 1 means the new one is slower';

@@ -7,9 +7,9 @@ DECLARE
 BEGIN
     FOR statement IN
         SELECT format('COMMENT ON COLUMN %s.%I IS %L', attrelid::regclass, attname, coalesce(meaning, (
-                   SELECT col_description(source.attrelid, source.attnum::integer)
+                   SELECT col_description(source.attrelid, source.attnum)
                    FROM pg_attribute AS source
-                   WHERE source.attrelid = ANY ('{gemm_perf,moe_perf}'::regclass[]::oid[])
+                   WHERE source.attrelid IN ('@extschema@.gemm_perf'::regclass, '@extschema@.moe_perf'::regclass)
                        AND source.attname = view_column.attname
                    ORDER BY source.attrelid LIMIT 1)))
         FROM pg_attribute AS view_column LEFT JOIN (VALUES
@@ -43,9 +43,10 @@ BEGIN
             ('repeats', 'Rows with this point and kernel; latency is their lower median'),
             ('ratio', 'How many times the measurement is off from what it is compared with'),
             ('reason', 'What is wrong, with the figures, and what to do')
-        ) AS own (name, meaning) ON name = attname::text
-        WHERE attrelid = ANY (
-            '{gemm_coverage,moe_coverage,gemm_throughput,moe_throughput,perf_audit}'::regclass[]::oid[])
+        ) AS own (name, meaning) ON name = attname
+        WHERE attrelid = ANY (ARRAY[
+            '@extschema@.gemm_coverage', '@extschema@.moe_coverage', '@extschema@.gemm_throughput',
+            '@extschema@.moe_throughput', '@extschema@.perf_audit']::regclass[])
     LOOP
         EXECUTE statement;
     END LOOP;

@@ -1,6 +1,6 @@
 -- The GPUs for which measurements are published, with the figures of AIConfigurator's systems/.
 
-INSERT INTO gpu_specs (
+INSERT INTO @extschema@.gpu_specs (
     device, system,
     memory_gib, memory_bandwidth_gb_s, bfloat16_tflops, fp8_tflops, int8_tops, fp4_tflops,
     power_w, sm_version, gpus_per_node, short_name, form, memory_type,

@@ -1,8 +1,9 @@
 -- Names that do not spell out their GPU.  Those of devices that gpu_specs lacks mean nothing until
--- a user adds the device.  Sizes that get a fraction of a GPU are left out on purpose.
+-- a user adds the device.  Sizes that get a fraction of a GPU are left out on purpose,
+-- and so is the GB300's PCI id, which other boards share.
 
-INSERT INTO gpu_aliases (alias, device, note)
-SELECT pg_catalog.format(pattern, size), device, note
+INSERT INTO @extschema@.gpu_aliases (alias, device, note)
+SELECT DISTINCT alias, device, note
 FROM (VALUES
     ('AWS', 'p4d%s', '{"",.24xlarge}', 'NVIDIA A100-SXM4-40GB'),
     ('AWS', 'p4de%s', '{"",.24xlarge}', 'NVIDIA A100-SXM4-80GB'),
@@ -28,7 +29,7 @@ FROM (VALUES
     ('Azure', 'Standard_ND96%s_H100_v5', '{is,isr,isrf,is_flex,is_noIB}', 'NVIDIA H100 80GB HBM3'),
     ('Azure', 'Standard_ND96%s_H200_v5', '{isr,isrf}', 'NVIDIA H200'),
     ('Azure', 'Standard_ND128%s_GB200_v6', '{isr,isr_NDR,isrf_NDR}', 'NVIDIA GB200'),
-    ('Azure', 'Standard_ND128%s_GB300_v6', '{isr,isrf}', 'NVIDIA GB300'),
+    ('Azure', 'Standard_ND128isr_GB300_v6', '{""}', 'NVIDIA GB300'),
     ('Azure', 'Standard_NC%s_xl_RTXPRO6000BSE_v6', '{144ds,144lds,288ds,288lds}',
      'NVIDIA RTX PRO 6000 Blackwell Server Edition'),
 
@@ -40,7 +41,7 @@ FROM (VALUES
     ('Google Cloud', 'a3-ultragpu-8g%s', '{"",-nolssd}', 'NVIDIA H200'),
     ('Google Cloud', 'a4-highgpu-8g%s', '{"",-lowmem,-nolssd}', 'NVIDIA B200'),
     ('Google Cloud', 'a4x-highgpu-4g%s', '{"",-nolssd}', 'NVIDIA GB200'),
-    ('Google Cloud', 'a4x-maxgpu-4g%s', '{"",-metal}', 'NVIDIA GB300'),
+    ('Google Cloud', 'a4x-maxgpu-4g-metal', '{""}', 'NVIDIA GB300'),
     ('Google Cloud', 'g2-standard-%s', '{4,8,12,16,24,32,48,96}', 'NVIDIA L4'),
     ('Google Cloud', 'g4-standard-%s', '{48,96,192,384}',
      'NVIDIA RTX PRO 6000 Blackwell Server Edition'),
@@ -71,9 +72,11 @@ FROM (VALUES
     ('PCI id', '10de:2941', '{""}', 'NVIDIA GB200'),
     ('PCI id', '10de:2bb5', '{""}', 'NVIDIA RTX PRO 6000 Blackwell Server Edition'),
     ('PCI id', '10de:3182', '{""}', 'NVIDIA B300 SXM6 AC'),
-    ('PCI id', '10de:31c2', '{""}', 'NVIDIA GB300'),
 
     ('Older Intel drivers', 'Intel(R) Graphics [0xe211]', '{""}', 'Intel(R) Arc(TM) Pro B60 Graphics'),
     ('AIConfigurator', 'a100_sxm', '{""}', 'NVIDIA A100-SXM4-80GB')
 ) AS family (note, pattern, sizes, device),
-    pg_catalog.unnest(sizes::text[]) AS size;
+    unnest(sizes::text[]) AS size,
+    format(pattern, size) AS name,
+    -- Azure's price lists leave out the tier.
+    unnest(ARRAY[name, replace(name, 'Standard_', '')]) AS alias;

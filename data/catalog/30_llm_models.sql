@@ -1,8 +1,8 @@
 -- Open models, with the sizes in their published configurations.
 
-ALTER TABLE llm_models ALTER source SET DEFAULT 'AIConfigurator 095f58a model_configs';
+ALTER TABLE @extschema@.llm_models ALTER source SET DEFAULT 'AIConfigurator 095f58a model_configs';
 
-INSERT INTO llm_models (
+INSERT INTO @extschema@.llm_models (
     model, layers, dense_layers, moe_layers, hidden, vocab, gated,
     attention, heads, kv_heads, head_dim, v_head_dim, q_lora_rank, kv_lora_rank, rope_head_dim,
     attention_layers, undescribed_layers,
@@ -57,8 +57,11 @@ VALUES
      '15 layers have gated full attention and 45 linear attention.'),
     ('deepseek-ai/DeepSeek-V3', 61, 3, 58, 7168, 129280, true,
      'mla', 128, 128, 192, 128, 1536, 512, 64, NULL, NULL,
+     18432, 7168, 2048, 256, 8, 1, 2048, 'power_law_1.01', NULL),
+    ('deepseek-ai/DeepSeek-V3.2', 61, 3, 58, 7168, 129280, true,
+     'mla_sparse', 128, 128, 192, 128, 1536, 512, 64, 61, 61,
      18432, 7168, 2048, 256, 8, 1, 2048, 'power_law_1.01',
-     'V3.2 has the same sizes, and adds a sparse-attention indexer.'),
+     'Sparse attention adds the projections of its indexer.'),
     ('deepseek-ai/DeepSeek-V4-Flash', 43, 0, 43, 4096, 129280, true,
      'compressed_mqa', 64, 1, 512, 512, 1024, NULL, NULL, NULL, NULL,
      NULL, 4096, 2048, 256, 6, 1, 2048, 'power_law_1.01',
@@ -91,12 +94,12 @@ VALUES
      'The 39 sliding-window layers have 8 key and value heads.'),
     ('meta-llama/Llama-4-Scout-17B-16E-Instruct', 48, 0, 48, 5120, 202048, true,
      'gqa', 40, 8, 128, 128, NULL, NULL, NULL, NULL, NULL,
-     NULL, 5120, 8192, 16, 1, NULL, NULL, 'power_law_1.01',
-     'The published configuration does not give the shared expert.'),
+     NULL, 5120, 8192, 16, 1, 1, 8192, 'power_law_1.01',
+     'The shared expert is in the model''s code, not in its configuration.'),
     ('meta-llama/Llama-4-Maverick-17B-128E-Instruct', 48, 24, 24, 5120, 202048, true,
      'gqa', 40, 8, 128, 128, NULL, NULL, NULL, NULL, NULL,
-     16384, 5120, 8192, 128, 1, NULL, NULL, 'power_law_1.01',
-     'The published configuration does not give the shared expert.'),
+     16384, 5120, 8192, 128, 1, 1, 8192, 'power_law_1.01',
+     'The shared expert is in the model''s code, not in its configuration.'),
     ('openai/gpt-oss-20b', 24, 0, 24, 2880, 201088, true,
      'gqa+sliding', 64, 8, 64, 64, NULL, NULL, NULL, 24, 0,
      NULL, 2880, 2880, 32, 4, 0, 0, 'power_law_1.2', NULL),
@@ -120,8 +123,12 @@ VALUES
      NULL, 2048, 5120, 512, 22, 1, 10240, 'power_law_1.01',
      '48 layers are Mamba.');
 
-UPDATE llm_models SET twin = 'DeepSeek-R1' WHERE model = 'deepseek-ai/DeepSeek-V3';
-UPDATE llm_models SET twin = 'Kimi-K2.5' WHERE model = 'moonshotai/Kimi-K2-Instruct';
-UPDATE llm_models SET twin = 'MiniMax-M2.7' WHERE model = 'MiniMaxAI/MiniMax-M2.5';
+UPDATE @extschema@.llm_models SET twins = same.twins::text[]
+FROM (VALUES ('meta-llama/Meta-Llama-3.1-8B', '{Llama-3-8B}'),
+             ('meta-llama/Meta-Llama-3.1-70B', '{Llama-3-70B,Llama-3.3-70B}'),
+             ('deepseek-ai/DeepSeek-V3', '{DeepSeek-R1,DeepSeek-V3.1}'),
+             ('moonshotai/Kimi-K2-Instruct', '{Kimi-K2.5}'),
+             ('MiniMaxAI/MiniMax-M2.5', '{MiniMax-M2.7}')) AS same (name, twins)
+WHERE model = name;
 
-ALTER TABLE llm_models ALTER source DROP DEFAULT;
+ALTER TABLE @extschema@.llm_models ALTER source DROP DEFAULT;

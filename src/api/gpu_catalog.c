@@ -125,8 +125,7 @@ says_the_same(const GpuName *name, const GpuName *spelling)
 		   strcmp(name->memory_type, spelling->memory_type) == 0;
 }
 
-/* Of several devices that a name could be, it means the one whose name it is: H200, not H200 NVL.
- */
+/* Of several devices that a name could be, it means the one so called: H200, not H200 NVL. */
 static const char *
 match_by_rule(const char *folded)
 {

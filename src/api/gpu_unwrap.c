@@ -46,7 +46,17 @@ keep(char *text, const char *start, const char *end)
 	return true;
 }
 
-/* key=value, key: value and key="value"; and SageMaker's "ml." before an instance type. */
+static bool
+unwrap_quotes(char *text)
+{
+	size_t length = strlen(text);
+
+	if (length < 2 || text[0] != '"' || text[length - 1] != '"')
+		return false;
+	return keep(text, text + 1, text + length - 1);
+}
+
+/* key=value and key: value; and SageMaker's "ml." before an instance type. */
 static bool
 unwrap_label(char *text)
 {
@@ -66,8 +76,6 @@ unwrap_label(char *text)
 		if (*value != '=' && *value != ':')
 			continue;
 		value += value[1] == ' ' ? 2 : 1;
-		if (value[0] == '"' && end - value >= 2 && end[-1] == '"')
-			return keep(text, value + 1, end - 1);
 		return keep(text, value, end);
 	}
 	return false;
@@ -137,6 +145,9 @@ is_chip(const char *start, const char *end)
 {
 	int length = (int) (end - start);
 
+	/* Some editions of lspci's list have no blank after it. */
+	if (length > 0 && end[-1] == ' ')
+		length--;
 	return length >= 5 && strspn(start + 2, DIGITS) == 3 &&
 		   (length == 5 || (length == 7 && strncmp(start + 5, "gl", 2) == 0));
 }
@@ -161,7 +172,7 @@ unwrap_lspci_line(char *text)
 {
 	char *chip = after(strstr(text, " corporation "), " corporation ");
 	char *device = after(strstr(text, "nvidia corporation device "), "nvidia corporation device ");
-	char *open = strstr(chip ? chip : text, " [");
+	char *open = strchr(chip ? chip : text, '[');
 	char *close = open ? strchr(open, ']') : NULL;
 
 	if (device != NULL)
@@ -170,7 +181,7 @@ unwrap_lspci_line(char *text)
 		return false;
 	if (chip == NULL && !is_chip(after(text, "nvidia ") ? after(text, "nvidia ") : text, open))
 		return false;
-	return keep(text, open + 2, close);
+	return keep(text, open + 1, close);
 }
 
 GpuWrapper
@@ -178,7 +189,7 @@ gpu_name_unwrap(char *folded)
 {
 	bool is_gres = after(folded, "gpu:") != NULL || after(folded, "gres/") != NULL;
 
-	if (unwrap_label(folded) || unwrap_smi_line(folded) || unwrap_lspci_line(folded))
+	if (unwrap_quotes(folded) || unwrap_label(folded) || unwrap_smi_line(folded) || unwrap_lspci_line(folded))
 		return WRAPPER_OTHER;
 	if (unwrap_count(folded))
 		return is_gres ? WRAPPER_SLURM : WRAPPER_OTHER;

@@ -11,6 +11,8 @@ FROM (VALUES
     ('Qwen/Qwen3-235B-A22B-Instruct-2507-FP8', 'Qwen/Qwen3-235B-A22B'),
     ('Llama 3.1 70B Instruct', 'meta-llama/Meta-Llama-3.1-70B'),
     ('llama-4-scout', 'meta-llama/Llama-4-Scout-17B-16E-Instruct'),
+    ('Llama-3.3-70B-Instruct', 'meta-llama/Meta-Llama-3.1-70B'),
+    ('DeepSeek-V3.2', 'deepseek-ai/DeepSeek-V3.2'),
     ('mixtral-8x7b', 'mistralai/Mixtral-8x7B-v0.1')) AS expected (name, model);
 SELECT throws_ok(format('SELECT llm_model(%L)', name), '22023', format('model "%s" is not in llm_models', name),
                  format('%L is not taken for a model that it resembles', name))
@@ -23,6 +25,10 @@ INSERT INTO llm_models (model, layers, hidden, heads, kv_heads, head_dim, moe_in
 VALUES ('a/Tiny', 10, 1024, 8, 2, 128, 512, 16, 2, 4096), ('b/Tiny', 1, 1, 1, 1, 1, 1, 1, 1, 1);
 SELECT throws_ok($$SELECT llm_model('tiny')$$, '22023', 'model name "tiny" is ambiguous',
                  'a short name that two models share is refused');
+INSERT INTO llm_models (model, layers, hidden) VALUES ('c/Small-Instruct-2409', 1, 1), ('DeepSeek-R1', 1, 1);
+SELECT is((llm_model('small-2409')).model, 'c/Small-Instruct-2409', 'a row with a date answers to that date');
+SELECT throws_ok($$SELECT llm_model('Small-Instruct-2501')$$, '22023', NULL, 'and not to another, which may be another model');
+SELECT is((llm_model('deepseek-r1')).model, 'DeepSeek-R1', 'a row''s own name comes before another''s twin');
 
 CREATE FUNCTION shapes(model text, tp integer) RETURNS text LANGUAGE sql AS $$
     SELECT string_agg(format('%s %sx%s*%s', layer, n, k, count), ', ')
@@ -42,7 +48,8 @@ SELECT is(shapes('Nemotron-3-Super-120B', 1),
           'shared_down 4096x5376*40, latent_down 1024x4096*40, latent_up 4096x1024*40, undescribed x*40, '
           'experts 2688x1024*40, logits 131072x4096*1',
           'a hybrid has no gate, narrow experts, and a row for its Mamba layers');
-SELECT alike(shapes('Llama-4-Scout', 1), '%shared_gate_up x*48%', 'an unknown shared expert keeps a row');
+UPDATE llm_models SET shared_experts = NULL WHERE model = 'b/Tiny';
+SELECT alike(shapes('b/Tiny', 1), '%shared_gate_up x*1%', 'an unknown shared expert keeps a row');
 SELECT alike(shapes('Qwen3-8B', 3), 'qkv x*36, attention_out x*36, gate_up 8192x4096*36%',
              'heads that do not split evenly get no shape');
 
@@ -52,7 +59,7 @@ SELECT is(round((SELECT sum(n::numeric * k * count * CASE layer WHEN 'experts' T
                  FROM llm_model(name), model_layers('none', 'none', 'fp8', model, 1)) / 1e9),
           billions::numeric, format('the layers of %s and its embedding add up to %s billion weights', name, billions))
 FROM (VALUES ('Llama-3.1-405B', 406), ('Mixtral-8x22B', 141), ('Qwen3-235B', 235), ('DeepSeek-V3', 671),
-             ('gpt-oss-120b', 117)) AS published (name, billions);
+             ('gpt-oss-120b', 117), ('Llama-3.3-70B', 71), ('Llama-4-Maverick', 401)) AS published (name, billions);
 
 -- Version 1 has everything.  Version 2 is twice as slow, and lacks fp8 experts and two layouts.
 INSERT INTO gemm_perf
@@ -80,6 +87,10 @@ SELECT results_eq($$SELECT method, fits FROM moe_layouts('H200 NVL', 'f', 'fp8',
                   $$VALUES ('none', NULL::boolean)$$, 'an unknown GPU gets neither a latency nor a verdict');
 SELECT matches(note, '^[A-Z].*[^.]\. One layer', 'the note of an estimate is joined on as a sentence')
 FROM moe_layouts('H200', 'f', 'fp8', 'a/tiny', 12, 4) WHERE moe_tp_size = 1;
+SELECT results_eq($$SELECT fits, substring(note FROM 'take (\d+%) of') FROM unnest('{8,16,32}'::int[]) AS gpus,
+                        moe_layouts('A100-80G', 'f', 'bf16', 'DeepSeek-V3', 8, gpus) WHERE moe_ep_size = 1 ORDER BY gpus$$,
+                  $$VALUES (false, '190%'), (true, '95%'), (true, NULL)$$,
+                  'experts that leave no room for the rest of the model are pointed out');
 SELECT is_empty($$SELECT moe_layouts('H200', 'f', 'fp8', 'Qwen3-8B', 8, 4)$$, 'a dense model has no layouts');
 
 SELECT results_eq($$SELECT DISTINCT version FROM model_layers('H200', 'f', 'fp8', 'a/tiny', 32, 1, 2, 2)$$,
@@ -88,6 +99,12 @@ SELECT results_eq($$SELECT layer, total_latency::numeric(6, 2) FROM model_layers
                   $$VALUES ('qkv', 10.80), ('attention_out', 10.80), ('router', 10.80), ('experts', 420), ('logits', 1.08)$$,
                   'four data-parallel ranks share the tokens that the experts see whole');
 SELECT is(model_latency('H200', 'f', 'fp8', 'a/tiny', 32, 1, 2, 2)::numeric(6, 2), 453.48, 'the total adds up all rows');
+INSERT INTO moe_perf SELECT framework, version, device, op_name, kernel_source, 'w4a16_mxfp4', num_tokens, hidden_size,
+    inter_size, topk, num_experts, moe_tp_size, moe_ep_size, distribution, latency / 2 FROM moe_perf WHERE moe_dtype = 'fp8';
+SELECT is(model_latency('H200', 'f', 'w4a16_mxfp4', 'a/tiny', 32, 1, 2, 2, linear_dtype => 'bf16')::numeric(6, 2), 243.48,
+          'the experts can have a dtype that the linear layers do not');
+SELECT alike(note, '%tp 2 x ep 2 = 4.%', 'the experts say how many GPUs the defaults have implied')
+FROM model_layers('H200', 'f', 'fp8', 'a/tiny', 32, tp_size => 2, moe_ep_size => 2) WHERE layer = 'experts';
 SELECT is(model_latency('H200', 'f', 'fp8', 'a/tiny', 0, 1, 2, 2), 0::float8, 'no tokens take no time');
 SELECT is(model_latency('H200', 'f', 'fp8', 'Qwen3.5-27B', 32), NULL, 'there is no total while a layer is undescribed');
 SELECT is(model_latency('H200', 'f', 'fp8', 'a/tiny', 32, NULL), NULL, 'a NULL tp_size is not taken for 1');

@@ -40,7 +40,7 @@ SELECT set_eq($$SELECT problem, version, tokens, ratio::numeric FROM perf_audit$
                        ('falls as tokens grow', '0.9', 4, (8 / 3::float8)::numeric),
                        ('beats memory roofline', '0.10', 4, 1.25)$$,
               'the audit finds each kind of fault, and nothing else');
-SELECT alike((SELECT reason FROM perf_audit WHERE problem = 'repeats disagree'), '2 repeats range from 2.00 to 3.00 ms.%',
+SELECT alike((SELECT reason FROM perf_audit WHERE problem = 'repeats disagree'), '2 repeats range from 2.0000 to 3.0000 ms.%',
              'a reason gives the figures');
 
 CREATE VIEW bi_view AS

@@ -26,6 +26,7 @@ INSERT INTO spelling VALUES
         'NVIDIA H100 80GB HBM3', 'NVIDIA-H100-80GB-HBM3', 'nvidia-h100-80gb',
         'nvidia-h100-mega-80gb', 'GH100 [H100 SXM5 80GB]', 'p5.48xlarge',
         'Standard_ND96isr_H100_v5', 'a3-highgpu-8g', 'h100_sxm', 'H100-SXM5', 'h100sxm',
+        'GH100[H100 SXM5 80GB]', '3D controller: NVIDIA Corporation GH100[H100 SXM5 80GB] (rev a1)',
         '8x H100 SXM', 'gpu_8x_h100_sxm5', 'HGX H100', 'gpu:h100-80:4', 'NVIDIA_H100_80GB',
         'ml.p5.4xlarge', 'BM.GPU.H100.8', 'a3-megagpu-8g',
         'GPU 0: NVIDIA H100 80GB HBM3 (UUID: GPU-5f0c1d2e-aaaa-bbbb-cccc-0123456789ab)',
@@ -40,7 +41,7 @@ INSERT INTO spelling VALUES
         '8 x H200', 'H200 x 8', 'H200 141 GB HBM3e', 'NVIDIA® H200 Tensor Core GPU',
         'gres/gpu:h200=4', 'Gres=gpu:h200:8(IDX:0-7)', 'gpu:h200', 'accelerator_type:H200',
         'nvidia.com/gpu.product=NVIDIA-H200', 'node.kubernetes.io/instance-type: p5en.48xlarge',
-        'standard_nd96isr_h200_v5',
+        'standard_nd96isr_h200_v5', 'ND96isr_H200_v5', '"NVIDIA H200"',
         '3D controller [0302]: NVIDIA Corporation Device [10de:2335] (rev a1)']),
     ('NVIDIA L40S', ARRAY[
         'NVIDIA L40S', 'NVIDIA-L40S', 'gpu:l40s:3', 'AD102GL [L40S]', 'g6e.xlarge', 'L40S',
@@ -74,6 +75,7 @@ INSERT INTO spelling VALUES
         'RTX PRO 6000 Blackwell Max-Q Workstation Edition', 'gpu:nvidia_rtx_pro_6000:1',
         'NVIDIA RTX A6000', 'g4-standard-24', 'Standard_NC36ds_xl_RTXPRO6000BSE_v6',
         'Standard_NC24ads_A100_v4', 'Standard_ND96asr_v4', 'BM.GPU4.8', 'g6f.xlarge', 'p5.medium',
+        '10de:31c2', 'NC40ads_H100_v5', '"', '""', 'vGPU[L40S]', 'H200[NVL]',
         '3D controller: NVIDIA Corporation Device 2331 (rev a1)']);
 
 SELECT is(gpu_device(name), device, format('%L means %s', name, coalesce(device, 'no listed device')))
