@@ -35,7 +35,7 @@ SELECT finds('no_axes', $$SELECT count(v) FROM t WHERE name = 'S3' COLLATE "POSI
              'an index needs no integer column, and takes a collation');
 DROP INDEX no_axes;
 
-SELECT EXISTS (SELECT FROM pg_collation WHERE collprovider = 'i') AS has_icu \gset
+SELECT EXISTS (SELECT FROM pg_collation WHERE collname = 'und-x-icu') AS has_icu \gset
 \if :has_icu
 CREATE COLLATION any_case (provider = icu, locale = 'und-u-ks-level2', deterministic = false);
 CREATE TABLE loose AS SELECT name COLLATE any_case, v FROM t;

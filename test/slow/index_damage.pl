@@ -1,6 +1,7 @@
 # The damage test, with two thousand random alterations.
 use strict;
 use warnings;
+use KernelperfNode;    # PostgreSQL::Test must load before run time
 
 local $ENV{DAMAGE_CASES} = 2000;
 do './test/cluster/index_damage.pl' or die "the damage test did not finish: $@\n";
