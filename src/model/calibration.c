@@ -38,6 +38,7 @@ typedef struct Calibration
 {
 	double scales[NDOUBTS];
 	double noise;
+	Pool scratch; /* here, so that what an interrupted rehearsal held is freed by the next */
 } Calibration;
 
 typedef struct Rehearsal
@@ -49,7 +50,7 @@ typedef struct Rehearsal
 	double ratios[MAX_TRIALS]; /* of error to doubt */
 	double errors[MAX_TRIALS];
 	int ntrials;
-	Pool pool;
+	Pool *pool;
 } Rehearsal;
 
 static bool
@@ -193,16 +194,16 @@ rehearse_round(Rehearsal *rehearsal, size_t ntrials)
 {
 	Surface *surface = rehearsal->surface;
 	size_t npoints = surface->curves.npoints;
-	ModelHost host = pool_as_host(&rehearsal->pool);
+	ModelHost host = pool_as_host(rehearsal->pool);
 	SurfaceInput input = {.cost_model = surface->model,
-						  .rows = pool_alloc(&rehearsal->pool, npoints * sizeof(Measurement)),
+						  .rows = pool_alloc(rehearsal->pool, npoints * sizeof(Measurement)),
 						  .gated = surface->gated,
 						  .nkernels = surface->nkernels,
 						  .transfer_gated = surface->transfer_gated};
 	Surface *rest;
 
 	if (rehearsal->doubt == DOUBT_OTHER_MODEL)
-		rehearsal->model_of = number_models(surface, &rehearsal->pool);
+		rehearsal->model_of = number_models(surface, rehearsal->pool);
 	input.nrows = split_points(rehearsal, input.rows);
 	if (input.nrows > 0 && input.nrows < npoints)
 	{
@@ -215,18 +216,20 @@ rehearse_round(Rehearsal *rehearsal, size_t ntrials)
 		}
 		try_points(rehearsal, rest, input.rows + input.nrows, npoints - input.nrows, ntrials);
 	}
-	pool_empty(&rehearsal->pool);
+	pool_empty(rehearsal->pool);
 }
 
 /* The factor by which this surface's errors differ from the doubt expected. */
 static double
 rehearse(Surface *surface, Doubt doubt)
 {
-
-	Rehearsal rehearsal = {.surface = surface, .doubt = doubt, .pool = POOL_OF(&surface->host)};
+	Rehearsal rehearsal = {
+		.surface = surface, .doubt = doubt, .pool = &surface->calibration->scratch};
 	size_t nrounds = MAX_REBUILT_POINTS / surface->curves.npoints;
 	size_t ntrials = MAX_SURVEYED_SITES / surface->curves.count * TRIALS_PER_CURVE;
 	double seen;
+
+	pool_empty(rehearsal.pool);
 
 	if (nrounds < 1 || doubt == DOUBT_PAST_TOKENS || doubt == DOUBT_PAST_SHAPES)
 		nrounds = 1;
@@ -252,7 +255,10 @@ calibrated_error(Surface *surface, const Basis *basis, const double *sizes)
 
 	doubts_of(surface, basis, sizes, doubts);
 	if (surface->calibration == NULL)
+	{
 		surface->calibration = pool_zeroed(&surface->pool, sizeof(Calibration));
+		surface->calibration->scratch = POOL_OF(&surface->host);
+	}
 	for (int i = 0; i < NDOUBTS; i++)
 	{
 		double *scale = &surface->calibration->scales[i];

@@ -5,7 +5,7 @@
  */
 #include "model/lattice.h"
 
-#include <stdlib.h>
+#include "model/sampling.h"
 
 /* Memory must follow the points.  This lets a public grid take about 60 shapes off its lines. */
 #define MAX_NODES_PER_CURVE 16
@@ -18,19 +18,12 @@ distinct_sizes(Pool *pool, const Curves *curves, int side, size_t limit)
 	const Axis *axis = NULL;
 	size_t count = 0;
 
-	for (size_t i = 0; i < curves->count && count <= limit; i++)
-	{
-		double size = curves->sorted[i]->shape[side];
-		size_t place = count;
-
-		pool->host->poll();
-		while (place > 0 && values[place - 1] > size)
-			place--;
-		if (place > 0 && values[place - 1] == size)
-			continue;
-		memmove(&values[place + 1], &values[place], (count++ - place) * sizeof(double));
-		values[place] = size;
-	}
+	for (size_t i = 0; i < curves->count; i++)
+		values[i] = curves->sorted[i]->shape[side];
+	sort_values(values, curves->count);
+	for (size_t i = 0; i < curves->count; i++)
+		if (count == 0 || values[i] != values[count - 1])
+			values[count++] = values[i];
 	if (count <= limit)
 		axis = axis_build(pool, values, (int) count, &(AxisForm){0});
 	pool->host->release(values);

@@ -1,6 +1,6 @@
 /*
  * sampling.c
- *		Quantiles, by sorting.
+ *		Sorting, and quantiles by sorting.
  */
 #include "model/sampling.h"
 
@@ -16,9 +16,15 @@ compare_doubles(const void *left, const void *right)
 	return (a > b) - (a < b);
 }
 
+void
+sort_values(double *values, size_t count)
+{
+	qsort(values, count, sizeof(double), compare_doubles);
+}
+
 double
 quantile(double *values, size_t count, double share)
 {
-	qsort(values, count, sizeof(double), compare_doubles);
+	sort_values(values, count);
 	return values[(size_t) ceil(share * (double) count) - 1];
 }

@@ -25,6 +25,8 @@ spread_evenly(size_t i, size_t count, size_t total)
 	return (i * total + (size_t) (scramble(i) * (uint64_t) total >> 24)) / count;
 }
 
+extern void sort_values(double *values, size_t count);
+
 /* The least value that this share of them does not exceed.  Sorts the values. */
 extern double quantile(double *values, size_t count, double share);
 
