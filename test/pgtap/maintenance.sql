@@ -95,9 +95,9 @@ CALL put(1, device => repeat('too long ', 1000));
 SELECT ok(NOT indisvalid, 'a failed concurrent build leaves an invalid index')
 FROM pg_index WHERE indexrelid = 'gemm_perf_grid'::regclass;
 SELECT follows('with an invalid index');
-DELETE FROM gemm_perf WHERE length(device) > 1000;
 DROP INDEX gemm_perf_grid;
-VACUUM FULL gemm_perf;
+TRUNCATE gemm_perf;
+CALL put(2);
 
 ALTER TABLE gemm_perf RENAME m TO tokens;
 SELECT throws_ok('SELECT ask()', '42703', 'table "gemm_perf" has no column "m"', 'a renamed column is named');

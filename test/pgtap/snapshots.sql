@@ -169,6 +169,14 @@ VACUUM (INDEX_CLEANUP on) gemm_perf;
 CALL put(3);
 SELECT is(answer(), '2', 'a row is not taken for the one whose place and size it has');
 
+-- A build leaves no room in a chunk, so the next row begins one that is just as full.
+TRUNCATE gemm_perf;
+CALL put(2);
+REINDEX INDEX gemm_perf_grid;
+SELECT answer() \gset
+CALL put(1);
+SELECT is(answer(), '1', 'a new chunk is seen');
+
 BEGIN;
 TRUNCATE gemm_perf;
 CALL put(1);
