@@ -19,8 +19,8 @@ $node->safe_psql('postgres', <<~"EOF");
     FROM generate_series(1, $side) t, generate_series(1, $side) h, generate_series(1, $side) i;
     CREATE TABLE many AS SELECT 's' || i AS name, 1 AS x, i::float8 AS v FROM generate_series(1, $side * $side * $side / 4) i;
     CREATE INDEX many_grid ON many USING perfgrid (name, x) INCLUDE (v);
-    CREATE ROLE by_query;
-    GRANT SELECT (device, framework, gemm_dtype, version, kernel_source, m, n, k, latency) ON gemm_perf TO by_query;
+    CREATE ROLE regress_by_query;
+    GRANT SELECT (device, framework, gemm_dtype, version, kernel_source, m, n, k, latency) ON gemm_perf TO regress_by_query;
     EOF
 
 # A busy machine adds to the time that a cancel takes, but not to the processor time.
@@ -62,7 +62,7 @@ my $gemm = q{gemm_estimate('gpu', 'fw', 'fp8', 5, 100, 100), gemm_estimate('gpu'
 survives_cancels('fitting a GEMM series', $gemm);
 survives_cancels('fitting an MoE series',
     q{moe_estimate('gpu', 'fw', 'fp8', 5, 64, 64, 2, 8), moe_estimate('gpu', 'fw', 'fp8', 5, 100, 100, 4, 16)});
-survives_cancels('reading a series by query', "set_config('role', 'by_query', true), $gemm");
+survives_cancels('reading a series by query', "set_config('role', 'regress_by_query', true), $gemm");
 survives_cancels('building a grid',
     q{perfgrid_interpolate('gemm_perf_grid', '{gpu,fw,fp8,1,k,4}', '{100,100}')});
 survives_cancels('listing many series', q{perfgrid_interpolate('many_grid', '{s7}', '{1}')});

@@ -27,9 +27,9 @@ $node->safe_psql('postgres', <<~'EOF');
     CREATE FUNCTION cache_kb() RETURNS bigint LANGUAGE sql
         RETURN (SELECT sum(total_bytes) / 1024 FROM pg_backend_memory_contexts
                 WHERE name ~ '^(kernelperf|perfgrid) ' AND name !~ 'catalog');
-    CREATE ROLE bound;
-    GRANT SELECT ON gemm_perf TO bound;
-    GRANT pg_read_all_stats TO bound;
+    CREATE ROLE regress_bound;
+    GRANT SELECT ON gemm_perf TO regress_bound;
+    GRANT pg_read_all_stats TO regress_bound;
     ALTER TABLE gemm_perf ENABLE ROW LEVEL SECURITY;
     CREATE POLICY all_rows ON gemm_perf USING (true);
     CREATE TABLE small (name text, x int, v float8);
@@ -57,12 +57,12 @@ my $limit_kb = 1024;
 my $small_cache = "SET kernelperf.cache_size = $limit_kb";
 my ($sum, $unbounded) = sweep('RESET ALL');
 cmp_ok($unbounded, '>', 4 * $limit_kb, 'the series of this test outgrow a small cache');
-for my $case ([ $small_cache, 'through the index' ], [ "$small_cache; SET ROLE bound", 'by query' ]) {
+for my $case ([ $small_cache, 'through the index' ], [ "$small_cache; SET ROLE regress_bound", 'by query' ]) {
     my ($small_sum, $most) = sweep($case->[0]);
     is($small_sum, $sum, "a small cache gives the same answers $case->[1]");
     cmp_ok($most, '<=', 1.05 * $limit_kb, 'and stays within its size');
 }
-cmp_ok((sweep('SET ROLE bound'))[2], '<', 64, 'nothing read under a policy outlasts its statement');
+cmp_ok((sweep('SET ROLE regress_bound'))[2], '<', 64, 'nothing read under a policy outlasts its statement');
 
 my ($during, $after) = split /\n/, ask(<<~'EOF');
     SET kernelperf.cache_size = 64;
@@ -118,9 +118,9 @@ is_flat('over calls of perfgrid_interpolate',
     in_one_statement($calls, q{perfgrid_interpolate('small_grid', ARRAY[CASE i % 2 WHEN 0 THEN 'a' ELSE i::text END], ARRAY[i % 100])}));
 is_flat('over calls from PL/pgSQL', in_one_statement($calls, 'one_call(i)'));
 is_flat('over calls from PL/pgSQL under a policy', 'ALTER TABLE small ENABLE ROW LEVEL SECURITY;'
-    . 'CREATE POLICY all_rows ON small USING (true); GRANT SELECT ON small TO bound;'
+    . 'CREATE POLICY all_rows ON small USING (true); GRANT SELECT ON small TO regress_bound;'
     . q{CREATE FUNCTION one_point(i int) RETURNS float8 STABLE LANGUAGE plpgsql
-        AS 'BEGIN RETURN perfgrid_interpolate(''small_grid'', ''{a}'', ARRAY[i % 100]); END'; SET ROLE bound;}
+        AS 'BEGIN RETURN perfgrid_interpolate(''small_grid'', ''{a}'', ARRAY[i % 100]); END'; SET ROLE regress_bound;}
     . in_one_statement($calls / 50, 'one_point(i)'));
 is_flat('over transactions that change a series', in_transactions($calls / 100,
     q{UPDATE small SET v = i WHERE x = 0; PERFORM perfgrid_interpolate('small_grid', '{a}', '{1}'), one_call(i)}));

@@ -10,8 +10,8 @@ my $primary = start_node('primary', allows_streaming => 'logical', conf => <<~'E
     kernelperf.on_missing = quiet
     EOF
 $primary->safe_psql('postgres', <<~'EOF');
-    CREATE ROLE analyst;
-    GRANT SELECT ON gemm_perf TO analyst;
+    CREATE ROLE regress_analyst;
+    GRANT SELECT ON gemm_perf TO regress_analyst;
     CREATE PUBLICATION measurements FOR TABLE gemm_perf;
     CREATE DATABASE subscriber;
     EOF
@@ -46,7 +46,7 @@ is(answer($session), 2, 'and after ROLLBACK PREPARED');
 
 my $standby = start_standby('standby', $primary, 'max_standby_streaming_delay = -1');
 my $reader = $standby->background_psql('postgres');
-$reader->query_safe('SET ROLE analyst; BEGIN READ ONLY');
+$reader->query_safe('SET ROLE regress_analyst; BEGIN READ ONLY');
 is(answer($reader), 2, 'a standby answers the first call of a role with SELECT alone');
 
 sub replay {

@@ -26,13 +26,13 @@ $primary->safe_psql('postgres', <<~'EOF');
     CALL add_rows(-1, 0, 0, 48);
 
     -- With rights on columns alone, a role's calls query the table and share nothing with ours.
-    CREATE ROLE scanner;
+    CREATE ROLE regress_scanner;
     GRANT SELECT (device, framework, gemm_dtype, version, kernel_source, m, n, k, latency)
-        ON gemm_perf TO scanner;
+        ON gemm_perf TO regress_scanner;
     CREATE FUNCTION uncached(device text, m int, n int) RETURNS text
     STABLE SECURITY DEFINER SET enable_indexscan = off SET enable_bitmapscan = off LANGUAGE plpgsql
         AS $$ BEGIN RETURN gemm_estimate(device, 'fw', 'fp8', m, n, 64); END $$;
-    ALTER FUNCTION uncached OWNER TO scanner;
+    ALTER FUNCTION uncached OWNER TO regress_scanner;
 
     CREATE FUNCTION scanned(text, text, text, int) RETURNS float8
     STABLE SET enable_indexscan = off SET enable_bitmapscan = off LANGUAGE plpgsql AS $$

@@ -14,7 +14,7 @@ my ($step) = slurp_file('docs/operating.md') =~ /^```sql\n(-- after_restore[.]sq
 my $answers = slurp_file('test/fixtures/kept_answers.sql');
 my $tenant_view = $in_schema . <<~'EOF';
     SELECT count(*) FROM pg_index WHERE indrelid = 'gemm_perf'::regclass;
-    SET ROLE tenant;
+    SET ROLE regress_tenant;
     SELECT method FROM gemm_estimate('our rack', 'sglang', 'float16', 128, 4096, 4096);
     EOF
 

@@ -15,7 +15,7 @@ is(join(' to ', map { $_->pg_version->major } $old, $new), '15 to 18', 'the vers
 my $in_schema = 'SET search_path = "Perf data", public;';
 my $answers = slurp_file('test/fixtures/kept_answers.sql') . <<~'EOF';
     SELECT to_regclass('by_shape'), perfgrid_stats('gemm_perf_grid');
-    SET ROLE tenant;
+    SET ROLE regress_tenant;
     SELECT gemm_estimate('our rack', 'sglang', 'float16', m, 4096, 4096) FROM unnest('{64,128}'::int[]) m;
     EOF
 

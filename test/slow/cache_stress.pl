@@ -1,6 +1,7 @@
 # The test of the cache under concurrent load, for longer and with another seed.
 use strict;
 use warnings;
+use KernelperfNode;
 
 local $ENV{STRESS_ROUNDS} = 1000;
 local $ENV{STRESS_SEED} = $ENV{STRESS_SEED} // 2;
