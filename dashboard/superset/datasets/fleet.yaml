@@ -19,7 +19,8 @@ sql: |
                   WHEN known.device IS NOT NULL THEN 'not benchmarked'
                   ELSE 'unknown GPU' END AS coverage
       FROM (SELECT gpu_device(gpu_name) AS device) AS known
-          LEFT JOIN (SELECT DISTINCT device, framework FROM moe_perf) AS run
+          -- OFFSET 0 has the runs listed once, not once for each pool.
+          LEFT JOIN (SELECT DISTINCT device, framework FROM moe_perf OFFSET 0) AS run
               ON run.device = gpu_name OR gpu_device(run.device) = known.device
           LEFT JOIN moe_layouts(run.device, run.framework, dtype, model, tokens, gpus,
                                 nullif(routing, 'model default')) AS best
