@@ -56,8 +56,10 @@ BEGIN ATOMIC
              'In 16 bits, for every token; prefill needs only one token of each sequence.')
         ) AS shape (place, layer, count, n, k, divides, remark),
         LATERAL (SELECT CASE
-            WHEN n IS NULL OR k IS NULL
+            WHEN layer = 'undescribed'
                 THEN concat_ws(' ', 'llm_models cannot describe these layers of ' || model || '.', m.note)
+            WHEN n IS NULL OR k IS NULL
+                THEN 'The row of ' || model || ' in llm_models lacks a size that this layer needs.'
             WHEN NOT divides THEN 'This layer does not split evenly over ' || tp || ' GPUs.'
         END) AS verdict (obstacle)
     WHERE count > 0

@@ -27,13 +27,12 @@ BEGIN
         IF kernel = 'auto' OR attempt.method <> 'none' THEN
             answer := attempt;
         ELSE
-            answer.note := rtrim(answer.note, '.')
-                || '. Estimated as gated experts, which do half as much work again as these';
+            answer.note := rtrim(answer.note, '.') || '. These have no gate, so this is probably too high';
         END IF;
         EXIT WHEN spec.gated OR answer.method <> 'transferred';
     END LOOP;
 
-    IF answer.method = 'transferred'
+    IF (answer.method = 'transferred' OR layer.moe_ep_size > spec.experts)
         AND (layer.n % layer.moe_tp_size <> 0 OR spec.experts % layer.moe_ep_size <> 0) THEN
         SELECT NULL, NULL, NULL, 'none',
                format('%s experts of width %s do not split evenly in this layout', spec.experts, layer.n)
@@ -76,6 +75,7 @@ BEGIN
         RETURN QUERY SELECT * FROM unnest(answers);
         RETURN;
     END IF;
+    -- A stored version that is itself called "latest" cannot be asked for by name.
     SELECT candidate.version INTO version
     FROM (SELECT run.version, min(run.age) AS age
           FROM (SELECT DISTINCT CASE WHEN moe_tp_size IS NULL THEN 'gemm' ELSE 'moe' END AS operation

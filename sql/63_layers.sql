@@ -1,17 +1,21 @@
 -- A model's layouts ranked, and the layers of its forward pass.
 
-CREATE FUNCTION @extschema@.kernelperf_gpu_count(argument text, value float8) RETURNS integer
+CREATE FUNCTION @extschema@.kernelperf_checked_count(argument text, value float8) RETURNS float8
 LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE SET search_path = pg_catalog, pg_temp
 AS $$
 BEGIN
-    IF value NOT BETWEEN 1 AND 2147483647 OR value <> trunc(value) THEN
+    IF argument = 'num_tokens' AND value NOT BETWEEN 0 AND 2147483647 THEN
+        RAISE EXCEPTION 'num_tokens must be from 0 to 2147483647, not %', value
+            USING ERRCODE = 'invalid_parameter_value';
+    ELSIF argument <> 'num_tokens' AND (value NOT BETWEEN 1 AND 2147483647 OR value <> trunc(value)) THEN
         RAISE EXCEPTION '% must be a whole number from 1 to 2147483647, not %', argument, value
             USING ERRCODE = 'invalid_parameter_value';
     END IF;
     RETURN value;
 END
 $$;
-COMMENT ON FUNCTION @extschema@.kernelperf_gpu_count(text, float8) IS 'Internal: checks an argument that counts GPUs';
+COMMENT ON FUNCTION @extschema@.kernelperf_checked_count(text, float8) IS
+    'Internal: checks an argument that counts tokens or GPUs';
 
 CREATE FUNCTION @extschema@.kernelperf_report_missing(message text, detail text, hint text) RETURNS void
 LANGUAGE c STABLE STRICT PARALLEL SAFE
@@ -24,11 +28,19 @@ CREATE TYPE @extschema@.moe_layout AS (
     moe_tp_size integer, moe_ep_size integer, latency float8, low float8, high float8,
     method text, version text, weights_gib float8, fits boolean, note text);
 COMMENT ON TYPE @extschema@.moe_layout IS 'A row of moe_layouts()';
+COMMENT ON COLUMN @extschema@.moe_layout.latency IS
+    'Milliseconds for the routed experts of one layer, without attention or communication';
+COMMENT ON COLUMN @extschema@.moe_layout.weights_gib IS 'GiB on one GPU for the routed experts of all layers';
+COMMENT ON COLUMN @extschema@.moe_layout.fits IS
+    'Whether weights_gib is below the GPU''s memory; other weights and the KV cache need room too';
 
 CREATE TYPE @extschema@.model_layer AS (
     layer text, n integer, k integer, count integer, latency float8, total_latency float8,
     method text, version text, note text);
 COMMENT ON TYPE @extschema@.model_layer IS 'A row of model_layers()';
+COMMENT ON COLUMN @extschema@.model_layer.count IS 'Times that a forward pass runs this layer';
+COMMENT ON COLUMN @extschema@.model_layer.latency IS 'Milliseconds for one of them, or NULL where method is none';
+COMMENT ON COLUMN @extschema@.model_layer.total_latency IS 'latency times count';
 
 CREATE FUNCTION @extschema@.moe_layouts(
     device text, framework text, dtype text, model text, num_tokens float8, gpus float8,
@@ -42,7 +54,8 @@ DECLARE
     -- vLLM and TensorRT-LLM allow themselves about this share of a GPU's memory by default.
     crowded constant float8 := 0.9;
     spec @extschema@.llm_models := @extschema@.llm_model(model);
-    gpu_count integer := @extschema@.kernelperf_gpu_count('gpus', gpus);
+    tokens float8 := @extschema@.kernelperf_checked_count('num_tokens', num_tokens);
+    gpu_count integer := @extschema@.kernelperf_checked_count('gpus', gpus);
     layouts @extschema@.kernelperf_layer[];
 BEGIN
     IF num_nulls(device, framework, dtype, model, num_tokens, gpus, version) > 0 THEN
@@ -55,7 +68,7 @@ BEGIN
     END IF;
     spec.distribution := coalesce(distribution, spec.distribution);
     layouts := ARRAY(
-        SELECT DISTINCT ROW('experts', spec.moe_layers, dtype, num_tokens, spec.moe_intermediate, spec.moe_hidden,
+        SELECT DISTINCT ROW('experts', spec.moe_layers, dtype, tokens, spec.moe_intermediate, spec.moe_hidden,
                             tp, gpu_count / tp, NULL)::@extschema@.kernelperf_layer
         FROM generate_series(1, sqrt(gpu_count)::integer) AS factor, unnest(ARRAY[factor, gpu_count / factor]) AS tp
         WHERE gpu_count % factor = 0);
@@ -97,11 +110,13 @@ LANGUAGE plpgsql STABLE PARALLEL SAFE ROWS 8 SET search_path = pg_catalog, pg_te
 AS $$
 DECLARE
     spec @extschema@.llm_models := @extschema@.llm_model(model);
-    tp integer := @extschema@.kernelperf_gpu_count('tp_size', tp_size);
-    moe_tp integer := coalesce(@extschema@.kernelperf_gpu_count('moe_tp_size', moe_tp_size), tp);
-    moe_ep integer := @extschema@.kernelperf_gpu_count('moe_ep_size', moe_ep_size);
-    ranks float8 := CASE WHEN spec.moe_layers > 0 THEN greatest(moe_tp::float8 * moe_ep / tp, 1) ELSE 1 END;
-    rank_tokens float8 := greatest(num_tokens / ranks, least(num_tokens, 1));
+    tokens float8 := @extschema@.kernelperf_checked_count('num_tokens', num_tokens);
+    tp integer := @extschema@.kernelperf_checked_count('tp_size', tp_size);
+    moe_tp integer := coalesce(@extschema@.kernelperf_checked_count('moe_tp_size', moe_tp_size), tp);
+    moe_ep integer := @extschema@.kernelperf_checked_count('moe_ep_size', moe_ep_size);
+    moe_gpus bigint := moe_tp::bigint * moe_ep;
+    ranks float8 := CASE WHEN spec.moe_layers > 0 THEN greatest(moe_gpus::float8 / tp, 1) ELSE 1 END;
+    rank_tokens float8 := greatest(tokens / ranks, least(tokens, 1));
     layers @extschema@.kernelperf_layer[];
     layer @extschema@.kernelperf_layer;
     answer record;
@@ -111,16 +126,14 @@ DECLARE
 BEGIN
     IF num_nulls(device, framework, dtype, model, num_tokens, tp, moe_ep, version) > 0 THEN
         RETURN;
-    ELSIF num_tokens NOT BETWEEN 0 AND 2147483647 THEN
-        RAISE EXCEPTION 'num_tokens must be from 0 to 2147483647, not %', num_tokens
-            USING ERRCODE = 'invalid_parameter_value';
     END IF;
     spec.distribution := coalesce(distribution, spec.distribution);
     layers := ARRAY(SELECT @extschema@.kernelperf_linear_layers(spec, coalesce(linear_dtype, dtype), rank_tokens, tp));
     IF spec.moe_layers > 0 THEN
-        layer := ROW('experts', spec.moe_layers, dtype, num_tokens, spec.moe_intermediate, spec.moe_hidden,
+        layer := ROW('experts', spec.moe_layers, dtype, tokens, spec.moe_intermediate, spec.moe_hidden,
                      moe_tp, moe_ep,
-                     format('GPUs in this layout: tp %s x ep %s = %s.', moe_tp, moe_ep, moe_tp::bigint * moe_ep));
+                     CASE WHEN moe_gpus <> tp
+                          THEN format('GPUs in this layout: tp %s x ep %s = %s.', moe_tp, moe_ep, moe_gpus) END);
         layers := layers[:cardinality(layers) - 1] || layer || layers[cardinality(layers)];
     END IF;
 
@@ -158,10 +171,16 @@ CREATE FUNCTION @extschema@.model_latency(
     tp_size float8 DEFAULT 1, moe_tp_size float8 DEFAULT NULL, moe_ep_size float8 DEFAULT 1,
     distribution text DEFAULT NULL, version text DEFAULT 'latest', linear_dtype text DEFAULT NULL)
 RETURNS float8
-LANGUAGE sql STABLE PARALLEL SAFE
-RETURN (SELECT CASE WHEN count(total_latency) = count(*) THEN sum(total_latency) END
-        FROM @extschema@.model_layers(device, framework, dtype, model, num_tokens, tp_size, moe_tp_size, moe_ep_size,
-                          distribution, version, linear_dtype));
+LANGUAGE plpgsql STABLE PARALLEL SAFE SET search_path = pg_catalog, pg_temp
+AS $$
+BEGIN
+    -- A total has no note, so this is what says that a bare family was taken for a device.
+    PERFORM FROM @extschema@.kernelperf_runs('gemm', device, framework);
+    RETURN (SELECT CASE WHEN count(total_latency) = count(*) THEN sum(total_latency) END
+            FROM @extschema@.model_layers(device, framework, dtype, model, num_tokens, tp_size, moe_tp_size,
+                                          moe_ep_size, distribution, model_latency.version, linear_dtype));
+END
+$$;
 COMMENT ON FUNCTION @extschema@.model_latency(
     text, text, text, text, float8, float8, float8, float8, text, text, text) IS
     'Ms for all of model_layers(), or NULL if any has no estimate. Not the time of a step: it leaves out attention and communication.';

@@ -51,8 +51,10 @@ SELECT operation, problem, device, framework, version, dtype, kernel_source, tok
                'A spike between %s ms at a token count of %s and %s ms at %s. Measure again; if it stays, avoid this size.',
                round(previous_latency::numeric, 4), previous_tokens, round(next_latency::numeric, 4), next_tokens)
            WHEN 'beats memory roofline' THEN format(
-               'The memory roofline is %s ms for the weights alone, so they were probably in cache. Expect at least that in a real model.',
-               round((lowest * bandwidth_share)::numeric, 4))
+               'The memory roofline is %s ms for the weights alone, so %s. Expect at least that in a real model.',
+               round((lowest * bandwidth_share)::numeric, 4),
+               CASE WHEN distribution = 'balanced' THEN 'they were in cache, or the tokens missed some experts'
+                    ELSE 'they were probably in cache' END)
            WHEN 'zero tokens' THEN 'With zero tokens this times an empty call. No estimate uses it, and it can be deleted.'
        END AS reason
 FROM compared,

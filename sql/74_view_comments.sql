@@ -35,7 +35,7 @@ BEGIN
             ('tflops', 'TFLOP/s achieved by one GPU; for experts, by the average GPU of the layout'),
             ('share_of_peak_compute', 'tflops over the rated peak for the dtype; 1 is the peak'),
             ('share_of_peak_bandwidth',
-             'The least weight traffic that the call needs, over the rated memory bandwidth; above 1, weights were in cache'),
+             'The weights that the call must read, in bytes a second, over the rated memory bandwidth; above 1, they were not all read'),
             ('operation', 'gemm or moe: the table that holds the row'),
             ('problem', 'The kind of fault, to filter and group by'),
             ('dtype', 'gemm_dtype or moe_dtype'),

@@ -219,10 +219,15 @@ explain_impossible(const char *why)
 }
 
 char *
+explain_family(Source *source, const char *asked, const SharedName *device)
+{
+	return psprintf("device \"%s\" is taken as %s, the only measured one of its family", asked,
+					name_for_message(device_spelling(source, device)));
+}
+
+char *
 explain_assumed_device(const Selection *selection)
 {
-	return psprintf(
-		"device \"%s\" is taken as %s, the only measured one of its family",
-		selection->asked[NAME_DEVICE],
-		name_for_message(device_spelling(selection->source, selection->assumed_device)));
+	return explain_family(selection->source, selection->asked[NAME_DEVICE],
+						  selection->assumed_device);
 }

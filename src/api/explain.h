@@ -16,7 +16,8 @@ extern Reason explain_surface(const Selection *selection, NamedSurface *named, c
 
 extern Reason explain_impossible(const char *why);
 
-/* For a selection that took a bare family name for a device. */
+/* For a bare family name that was taken for a device, and for a selection that took one so. */
+extern char *explain_family(Source *source, const char *asked, const SharedName *device);
 extern char *explain_assumed_device(const Selection *selection);
 
 #endif

@@ -189,7 +189,8 @@ gpu_name_unwrap(char *folded)
 {
 	bool is_gres = after(folded, "gpu:") != NULL || after(folded, "gres/") != NULL;
 
-	if (unwrap_quotes(folded) || unwrap_label(folded) || unwrap_smi_line(folded) || unwrap_lspci_line(folded))
+	if (unwrap_quotes(folded) || unwrap_label(folded) || unwrap_smi_line(folded) ||
+		unwrap_lspci_line(folded))
 		return WRAPPER_OTHER;
 	if (unwrap_count(folded))
 		return is_gres ? WRAPPER_SLURM : WRAPPER_OTHER;

@@ -9,7 +9,9 @@
 #include "utils/lsyscache.h"
 
 #include "api/devices.h"
+#include "api/explain.h"
 #include "api/gpu_catalog.h"
+#include "api/notice.h"
 #include "api/operation.h"
 #include "api/series_points.h"
 #include "model/names.h"
@@ -57,18 +59,22 @@ only_visible(Source *source, List *series)
 }
 
 static List *
-series_of_runs(Source *source, Oid schema, const char *const *keys)
+series_of_runs(Source *source, Oid schema, const char *device, const char *const *keys)
 {
 	List *series = only_visible(source, directory_match(source->directory, keys));
 	DeviceMatches matches;
 	bool by_family;
 	List *devices;
+	uint64 considered = 0;
 
 	if (series != NIL)
 		return series;
 	gpu_catalog_refresh(schema);
 	matches = devices_match(source, keys[NAME_DEVICE]);
 	devices = devices_loaded(source, &matches, &by_family);
+	if (by_family && devices != NIL && notice_of_assumption_wanted(&considered))
+		notice_assumption(explain_family(source, name_for_message(device), linitial(devices)),
+						  "Give its full name to be certain.");
 	return only_visible(source, devices_series(source, devices, keys));
 }
 
@@ -104,9 +110,10 @@ kernelperf_runs(PG_FUNCTION_ARGS)
 	const Operation *operation = operation_named(text_to_cstring(PG_GETARG_TEXT_PP(0)));
 	Oid schema = get_func_namespace(fcinfo->flinfo->fn_oid);
 	SourceHandle *handle = palloc(sizeof(SourceHandle));
+	const char *device = text_to_cstring(PG_GETARG_TEXT_PP(1));
 	const char *keys[NAME_ROLES] = {0};
 
-	keys[NAME_DEVICE] = operation->columns.key(NAME_DEVICE, text_to_cstring(PG_GETARG_TEXT_PP(1)));
+	keys[NAME_DEVICE] = operation->columns.key(NAME_DEVICE, pstrdup(device));
 	keys[NAME_FRAMEWORK] =
 		operation->columns.key(NAME_FRAMEWORK, text_to_cstring(PG_GETARG_TEXT_PP(2)));
 
@@ -114,7 +121,7 @@ kernelperf_runs(PG_FUNCTION_ARGS)
 	source_handle_init(handle, CurrentMemoryContext);
 	source_visit_table(handle, operation_table(operation, schema), &operation->columns);
 	put_runs((ReturnSetInfo *) fcinfo->resultinfo, handle->source,
-			 series_of_runs(handle->source, schema, keys));
+			 series_of_runs(handle->source, schema, device, keys));
 	return (Datum) 0;
 }
 

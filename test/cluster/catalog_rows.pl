@@ -22,8 +22,8 @@ sub error_of {
 }
 
 $node->safe_psql('postgres', "CREATE DATABASE $_") for qw(first restored replica);
-query(q{CREATE SCHEMA "GPU Perf"; CREATE EXTENSION kernelperf; CREATE ROLE reader;
-        GRANT USAGE ON SCHEMA "GPU Perf" TO reader});
+query(q{CREATE SCHEMA "GPU Perf"; CREATE EXTENSION kernelperf; CREATE ROLE regress_reader;
+        GRANT USAGE ON SCHEMA "GPU Perf" TO regress_reader});
 
 # A prepared transaction stands in for another session that has written and not yet committed.
 my $rack = q{SELECT coalesce(gpu_device('rack'), 'none');};
@@ -45,7 +45,7 @@ is( query(
 is( query(
         q{BEGIN; ALTER TABLE gpu_aliases ENABLE ROW LEVEL SECURITY;
         CREATE POLICY cloud ON gpu_aliases USING (note = current_setting('my.cloud'));
-        SELECT gpu_device('p5e'); SET ROLE reader;
+        SELECT gpu_device('p5e'); SET ROLE regress_reader;
         SET my.cloud = 'Azure'; SELECT gpu_device('p5e') IS NULL;
         SET my.cloud = 'AWS'; SELECT gpu_device('p5e'); ROLLBACK}),
     "NVIDIA H200\nt\nNVIDIA H200",
@@ -55,7 +55,7 @@ like(error_of($_), qr/cannot remove or rename a built-in row/, "refused: $_")
   for q{DELETE FROM gpu_aliases WHERE alias = 'p5e'}, q{TRUNCATE llm_models},
   q{UPDATE gpu_specs SET device = 'X' WHERE device = 'NVIDIA H200'};
 like(
-    error_of(q{GRANT INSERT ON gpu_aliases TO reader; SET ROLE reader;
+    error_of(q{GRANT INSERT ON gpu_aliases TO regress_reader; SET ROLE regress_reader;
                INSERT INTO gpu_aliases VALUES ('mine', 'H200'); INSERT INTO gpu_aliases VALUES ('p5e', 'B200')}),
     qr/permission denied for table gpu_aliases/,
     'INSERT alone does not let a role replace a built-in row');

@@ -17,9 +17,9 @@ $node->safe_psql(
 	'postgres', q{
 	CREATE SCHEMA "Perf data";
 	CREATE EXTENSION kernelperf SCHEMA "Perf data";
-	CREATE ROLE analyst LOGIN;
-	GRANT USAGE ON SCHEMA "Perf data" TO analyst;
-	GRANT SELECT, INSERT ON "Perf data".gemm_perf, "Perf data".moe_perf TO analyst;
+	CREATE ROLE regress_analyst LOGIN;
+	GRANT USAGE ON SCHEMA "Perf data" TO regress_analyst;
+	GRANT SELECT, INSERT ON "Perf data".gemm_perf, "Perf data".moe_perf TO regress_analyst;
 	REVOKE TEMPORARY ON DATABASE postgres FROM PUBLIC;});
 
 my $root = PostgreSQL::Test::Utils::tempdir;
@@ -64,7 +64,7 @@ sub fails_in_sql
 
 # The command, on single files
 loads(['--help'], 0, qr/^usage: kernelperf-load.*--on-overlap/s, 'it has help');
-loads([ qw(-U analyst), put("it's :a \\\n\$(file).csv", $header . row(1, 1, 1)) ],
+loads([ qw(-U regress_analyst), put("it's :a \\\n\$(file).csv", $header . row(1, 1, 1)) ],
 	0, qr/1 read, 1 added\ngemm_perf is left to autovacuum.*\nFiles: 1 loaded/,
 	'SELECT and INSERT are enough, in any schema and with any file name');
 loads([], 0, qr/standard input: gemm_perf: 2 read, 1 added, 1 skipped\n/,
@@ -88,7 +88,7 @@ loads([ qw(-d template1), $good ], 1, qr/does not have the extension/, 'a wrong 
 loads([ qw(-U nobody_at_all), $good ], 1, qr/role "nobody_at_all" does not exist/,
 	'a failed connection is explained');
 
-sql(q{CREATE ROLE guarded LOGIN PASSWORD 'secret' IN ROLE analyst});
+sql(q{CREATE ROLE guarded LOGIN PASSWORD 'secret' IN ROLE regress_analyst});
 my $rules = $node->data_dir . '/pg_hba.conf';
 unlink $rules;
 append_to_file($rules, "local all guarded scram-sha-256\nlocal all all trust\n");
@@ -148,9 +148,9 @@ fails_in_sql("kernelperf_load('$huge')", qr/limit of 1 GB/, 'a huge file is not 
 fails_in_sql("kernelperf_load('$root/absent')", qr/No such file.*kernelperf-load/s,
 	'a missing file points to the command');
 
-sql(q{GRANT pg_read_server_files TO analyst; CREATE PUBLICATION perf FOR TABLE gemm_perf});
+sql(q{GRANT pg_read_server_files TO regress_analyst; CREATE PUBLICATION perf FOR TABLE gemm_perf});
 sql(q{SELECT pg_create_logical_replication_slot('perf', 'pgoutput')});
-is(sql(qq{SET ROLE analyst; SELECT rows_added FROM kernelperf_load('$good')}),
+is(sql(qq{SET ROLE regress_analyst; SELECT rows_added FROM kernelperf_load('$good')}),
 	1, 'pg_read_server_files is enough');
 is( sql(q{SELECT count(*) FROM pg_logical_slot_get_binary_changes('perf', NULL, NULL,
 			  'proto_version', '1', 'publication_names', 'perf') WHERE get_byte(data, 0) = ascii('I')}),

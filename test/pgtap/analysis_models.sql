@@ -50,6 +50,8 @@ SELECT is(shapes('Nemotron-3-Super-120B', 1),
           'a hybrid has no gate, narrow experts, and a row for its Mamba layers');
 UPDATE llm_models SET shared_experts = NULL WHERE model = 'b/Tiny';
 SELECT alike(shapes('b/Tiny', 1), '%shared_gate_up x*1%', 'an unknown shared expert keeps a row');
+SELECT alike(note, '%lacks a size that this layer needs%', 'and says that a size is missing')
+FROM model_layers('none', 'none', 'fp8', 'b/Tiny', 1) WHERE layer = 'shared_down';
 SELECT alike(shapes('Qwen3-8B', 3), 'qkv x*36, attention_out x*36, gate_up 8192x4096*36%',
              'heads that do not split evenly get no shape');
 
@@ -83,6 +85,8 @@ SELECT results_eq($$SELECT DISTINCT version FROM moe_layouts('H200', 'f', 'bf16'
                     WHERE method <> 'none'$$, ARRAY['2'], 'a named version is kept');
 SELECT results_eq($$SELECT moe_tp_size, method FROM moe_layouts('H200', 'f', 'fp8', 'a/tiny', 8, 3)$$,
                   $$VALUES (1, 'none'), (3, 'none')$$, 'a layout that cannot split the experts is not ranked');
+SELECT alike(note, '16 experts of width 512 do not split evenly%', 'nor is one with more groups than experts')
+FROM moe_layouts('H200', 'f', 'fp8', 'a/tiny', 8, 32) WHERE moe_ep_size = 32;
 SELECT results_eq($$SELECT method, fits FROM moe_layouts('H200 NVL', 'f', 'fp8', 'a/tiny', 8, 1)$$,
                   $$VALUES ('none', NULL::boolean)$$, 'an unknown GPU gets neither a latency nor a verdict');
 SELECT matches(note, '^[A-Z].*[^.]\. One layer', 'the note of an estimate is joined on as a sentence')
@@ -116,6 +120,16 @@ SELECT throws_like(format($$SELECT model_layers('H200', 'f', 'fp8', 'a/tiny', %s
 FROM (VALUES ('-1', 'num_tokens'), ('''NaN''', 'num_tokens'), ('1, 0', 'tp_size'), ('1, 1, 1.5', 'moe_tp_size'),
              ('1, 1, 1, ''NaN''', 'moe_ep_size')) AS bad (arguments, culprit);
 SELECT throws_like($$SELECT moe_layouts('H200', 'f', 'fp8', 'a/tiny', 1, 0)$$, 'gpus must be%', 'so are no GPUs');
+
+-- Experts without a gate, in a layout that nobody measured.
+INSERT INTO llm_models (model, layers, hidden, moe_intermediate, experts, topk, gated) VALUES ('Plain', 1, 1024, 512, 16, 2, false);
+CREATE TABLE as_gated AS SELECT * FROM moe_layouts('H200', 'f', 'fp8', 'plain', 8, 8) WHERE moe_ep_size = 2;
+SELECT alike(note, '%no gate, so this is probably too high%', 'a transfer from gated experts to plain ones says so')
+FROM as_gated;
+INSERT INTO moe_perf SELECT framework, version, device, op_name, 'moe_torch_flow_nongated', moe_dtype, num_tokens, hidden_size,
+    inter_size, topk, num_experts, moe_tp_size, moe_ep_size, distribution, latency / 1.5 FROM moe_perf WHERE moe_dtype = 'fp8';
+SELECT ok(plain.latency < 0.8 * as_gated.latency AND plain.note NOT LIKE '%no gate%', 'and takes plain ones where there are some')
+FROM as_gated JOIN moe_layouts('H200', 'f', 'fp8', 'plain', 8, 8) AS plain USING (moe_ep_size);
 
 SET kernelperf.on_missing = error;
 SELECT throws_ok($$SELECT sum(total_latency) FROM model_layers('H200', 'f', 'fp8', 'Qwen3.5-27B', 32)$$, 'P0002',
