@@ -28,7 +28,7 @@ COMMENT ON FUNCTION @extschema@.kernelperf_find_run(text, text, text, text) IS
 
 -- In both functions a point's value is the latency functions' own: the lower median of each
 -- kernel's repeats, and then the fastest kernel.  Grouping both sides at once leaves the planner
--- no join to misjudge.
+-- no join to misjudge.  Sorts lead with the keys that tie least.
 CREATE FUNCTION @extschema@.gemm_compare(device text, framework text, old_version text, new_version text)
 RETURNS TABLE (gemm_dtype text, m integer, n integer, k integer,
                old_latency float8, new_latency float8, ratio float8,
@@ -39,23 +39,24 @@ BEGIN ATOMIC
         SELECT * FROM (VALUES (false, old_version), (true, new_version)) AS side (is_new, version),
             @extschema@.kernelperf_find_run('gemm', device, framework, side.version)
     ), kernel AS (
-        SELECT is_new, @extschema@.kernelperf_dtype_class(p.gemm_dtype) AS class, p.gemm_dtype, p.kernel_source,
-               p.m, p.n, p.k,
+        SELECT p.m, p.n, p.k, is_new, p.gemm_dtype, p.kernel_source,
+               @extschema@.kernelperf_dtype_class(p.gemm_dtype) AS class,
                percentile_disc(0.5) WITHIN GROUP (ORDER BY p.latency) AS latency
         FROM run, @extschema@.gemm_perf AS p
         WHERE p.device = stored_device AND p.framework = stored_framework AND p.version = stored_version
             AND p.m > 0
-        GROUP BY 1, 2, 3, 4, 5, 6, 7
+        GROUP BY 1, 2, 3, 4, 5, 6
+    ), fastest AS (
+        SELECT DISTINCT ON (m, n, k, class, is_new) * FROM kernel
+        ORDER BY m, n, k, class, is_new, latency, kernel_source, gemm_dtype
     )
-    SELECT min(gemm_dtype) FILTER (WHERE is_new),
-           m, n, k,
+    SELECT min(gemm_dtype) FILTER (WHERE is_new), m, n, k,
            min(latency) FILTER (WHERE NOT is_new), min(latency) FILTER (WHERE is_new),
            min(latency) FILTER (WHERE is_new) / min(latency) FILTER (WHERE NOT is_new),
-           (array_agg(kernel_source ORDER BY latency, kernel_source) FILTER (WHERE NOT is_new))[1],
-           (array_agg(kernel_source ORDER BY latency, kernel_source) FILTER (WHERE is_new))[1]
-    FROM kernel
-    GROUP BY class, m, n, k
-    HAVING bool_or(is_new) AND bool_or(NOT is_new);
+           min(kernel_source) FILTER (WHERE NOT is_new), min(kernel_source) FILTER (WHERE is_new)
+    FROM fastest
+    GROUP BY m, n, k, class
+    HAVING count(*) = 2;
 END;
 COMMENT ON FUNCTION @extschema@.gemm_compare(text, text, text, text) IS
     'The points of gemm_perf that two versions both measured, in ms; a ratio above 1 means the new one is slower';
@@ -71,24 +72,28 @@ BEGIN ATOMIC
         SELECT * FROM (VALUES (false, old_version), (true, new_version)) AS side (is_new, version),
             @extschema@.kernelperf_find_run('moe', device, framework, side.version)
     ), kernel AS (
-        SELECT is_new, @extschema@.kernelperf_dtype_class(p.moe_dtype) AS class, p.moe_dtype, p.kernel_source,
-               p.num_tokens, p.hidden_size, p.inter_size, p.topk, p.num_experts, p.moe_tp_size, p.moe_ep_size,
-               lower(btrim(p.distribution) COLLATE "C") AS distribution,
+        SELECT p.num_tokens, p.moe_ep_size, p.moe_tp_size, p.inter_size, p.hidden_size, p.topk, p.num_experts,
+               lower(btrim(p.distribution) COLLATE "C") AS distribution, is_new, p.moe_dtype, p.kernel_source,
+               @extschema@.kernelperf_dtype_class(p.moe_dtype) AS class,
                percentile_disc(0.5) WITHIN GROUP (ORDER BY p.latency) AS latency
         FROM run, @extschema@.moe_perf AS p
         WHERE p.device = stored_device AND p.framework = stored_framework AND p.version = stored_version
             AND p.num_tokens > 0
-        GROUP BY 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12
+        GROUP BY 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11
+    ), fastest AS (
+        SELECT DISTINCT ON (num_tokens, moe_ep_size, moe_tp_size, inter_size, hidden_size, topk, num_experts,
+                            distribution, class, is_new) * FROM kernel
+        ORDER BY num_tokens, moe_ep_size, moe_tp_size, inter_size, hidden_size, topk, num_experts,
+                 distribution, class, is_new, latency, kernel_source, moe_dtype
     )
     SELECT min(moe_dtype) FILTER (WHERE is_new),
            num_tokens, hidden_size, inter_size, topk, num_experts, moe_tp_size, moe_ep_size, distribution,
            min(latency) FILTER (WHERE NOT is_new), min(latency) FILTER (WHERE is_new),
            min(latency) FILTER (WHERE is_new) / min(latency) FILTER (WHERE NOT is_new),
-           (array_agg(kernel_source ORDER BY latency, kernel_source) FILTER (WHERE NOT is_new))[1],
-           (array_agg(kernel_source ORDER BY latency, kernel_source) FILTER (WHERE is_new))[1]
-    FROM kernel
-    GROUP BY class, num_tokens, hidden_size, inter_size, topk, num_experts, moe_tp_size, moe_ep_size, distribution
-    HAVING bool_or(is_new) AND bool_or(NOT is_new);
+           min(kernel_source) FILTER (WHERE NOT is_new), min(kernel_source) FILTER (WHERE is_new)
+    FROM fastest
+    GROUP BY num_tokens, moe_ep_size, moe_tp_size, inter_size, hidden_size, topk, num_experts, distribution, class
+    HAVING count(*) = 2;
 END;
 COMMENT ON FUNCTION @extschema@.moe_compare(text, text, text, text) IS
     'The points of moe_perf that two versions both measured, in ms; a ratio above 1 means the new one is slower';
