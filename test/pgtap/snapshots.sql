@@ -108,6 +108,13 @@ SELECT is(seen_while_deleting('gemm_perf'), '{2,3,none}',
           'a volatile function sees each row that DELETE has returned');
 TRUNCATE gemm_perf;
 CALL put_three();
+BEGIN;
+SELECT answer() \gset
+SELECT is(seen_while_deleting('gemm_perf'), '{2,3,none}',
+          'also through call sites that an earlier query has used');
+COMMIT;
+TRUNCATE gemm_perf;
+CALL put_three();
 SET track_counts = off;
 SELECT is(seen_while_deleting('gemm_perf'), '{2,3,none}', 'also with track_counts off');
 RESET track_counts;
@@ -169,13 +176,20 @@ VACUUM (INDEX_CLEANUP on) gemm_perf;
 CALL put(3);
 SELECT is(answer(), '2', 'a row is not taken for the one whose place and size it has');
 
--- A build leaves no room in a chunk, so the next row begins one that is just as full.
+-- For some count, the last of the added rows begins a chunk that is as full as the first one was.
+CREATE FUNCTION after_adding(count int) RETURNS float8 LANGUAGE plpgsql AS $$
+DECLARE
+    device text := 'd' || count;
+BEGIN
+    CALL put(2, device => device);
+    PERFORM ask(device);
+    FOR i IN 1..count LOOP
+        CALL put(1, device => device);
+    END LOOP;
+    RETURN ask(device);
+END $$;
 TRUNCATE gemm_perf;
-CALL put(2);
-REINDEX INDEX gemm_perf_grid;
-SELECT answer() \gset
-CALL put(1);
-SELECT is(answer(), '1', 'a new chunk is seen');
+SELECT is(max(after_adding(count)), 1::float8, 'a new chunk is seen') FROM generate_series(1, 40) count;
 
 BEGIN;
 TRUNCATE gemm_perf;

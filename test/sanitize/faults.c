@@ -23,7 +23,7 @@ _PG_init(void)
 	if (fault == NULL)
 		fault = "none";
 	bytes[strcmp(fault, "overrun") == 0 ? size : 0] = 1;
-	largest += strcmp(fault, "overflow") == 0;
+	largest = largest + (strcmp(fault, "overflow") == 0);
 	pfree(chunk);
 	if (strcmp(fault, "use after free") == 0)
 		bytes[0] = 1;
