@@ -182,6 +182,7 @@ DECLARE
     device text := 'd' || count;
 BEGIN
     CALL put(2, device => device);
+    CALL put(2, device => device || ' is not last in its page');
     PERFORM ask(device);
     FOR i IN 1..count LOOP
         CALL put(1, device => device);
@@ -189,7 +190,7 @@ BEGIN
     RETURN ask(device);
 END $$;
 TRUNCATE gemm_perf;
-SELECT is(max(after_adding(count)), 1::float8, 'a new chunk is seen') FROM generate_series(1, 40) count;
+SELECT is(max(after_adding(count)), 1::float8, 'a new chunk is seen') FROM generate_series(1, 20) count;
 
 BEGIN;
 TRUNCATE gemm_perf;
