@@ -27,6 +27,15 @@ REINDEX INDEX CONCURRENTLY grid;
 SELECT holds(10, 3000, 'after REINDEX CONCURRENTLY');
 DELETE FROM t WHERE name = 's0';
 SELECT is(entries, 3000::bigint, 'dead rows count until VACUUM') FROM perfgrid_stats('grid');
+-- A rewrite keeps dead rows while an older transaction is open, even in another test's database.
+DO $$
+DECLARE
+    deleted_before xid8 := pg_snapshot_xmax(pg_current_snapshot());
+BEGIN
+    WHILE (SELECT pg_snapshot_xmin(pg_current_snapshot())) < deleted_before LOOP
+        PERFORM pg_sleep(0.05);
+    END LOOP;
+END $$;
 VACUUM FULL t;
 SELECT holds(9, 2700, 'after VACUUM FULL');
 CLUSTER t USING by_x;
