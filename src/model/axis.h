@@ -42,7 +42,7 @@ typedef struct Axis
 	Knot knots[];				 /* and one more, at infinity */
 } Axis;
 
-/* The values are positive and increasing.   */
+/* The values are positive and increasing. */
 extern Axis *axis_build(Pool *pool, const double *values, int count, const AxisForm *form);
 
 /* The bits of a positive double rise with it, nearly as its logarithm does. */

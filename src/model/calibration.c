@@ -38,7 +38,10 @@ typedef struct Calibration
 {
 	double scales[NDOUBTS];
 	double noise;
-	Pool scratch; /* here, so that what an interrupted rehearsal held is freed by the next */
+
+	/* Here, so that what an interrupted rehearsal held is freed by the next. */
+	Pool scratch;
+	Surface *rest; /* in scratch, but for its memo, which must be able to give memory back */
 } Calibration;
 
 typedef struct Rehearsal
@@ -50,7 +53,6 @@ typedef struct Rehearsal
 	double ratios[MAX_TRIALS]; /* of error to doubt */
 	double errors[MAX_TRIALS];
 	int ntrials;
-	Pool *pool;
 } Rehearsal;
 
 static bool
@@ -190,24 +192,36 @@ try_points(Rehearsal *rehearsal, Surface *rest, const Measurement *hidden, size_
 }
 
 static void
+clear_scratch(Calibration *calibration)
+{
+	if (calibration->rest != NULL)
+		pool_empty(&calibration->rest->memo);
+	calibration->rest = NULL;
+	pool_empty(&calibration->scratch);
+}
+
+static void
 rehearse_round(Rehearsal *rehearsal, size_t ntrials)
 {
 	Surface *surface = rehearsal->surface;
 	size_t npoints = surface->curves.npoints;
-	ModelHost host = pool_as_host(rehearsal->pool);
+	Pool *scratch = &surface->calibration->scratch;
+	ModelHost host = pool_as_host(scratch);
 	SurfaceInput input = {.cost_model = surface->model,
-						  .rows = pool_alloc(rehearsal->pool, npoints * sizeof(Measurement)),
+						  .rows = pool_alloc(scratch, npoints * sizeof(Measurement)),
 						  .gated = surface->gated,
 						  .nkernels = surface->nkernels,
 						  .transfer_gated = surface->transfer_gated};
-	Surface *rest;
 
 	if (rehearsal->doubt == DOUBT_OTHER_MODEL)
-		rehearsal->model_of = number_models(surface, rehearsal->pool);
+		rehearsal->model_of = number_models(surface, scratch);
 	input.nrows = split_points(rehearsal, input.rows);
 	if (input.nrows > 0 && input.nrows < npoints)
 	{
-		rest = surface_build(&host, &input);
+		Surface *rest = surface_build(&host, &input);
+
+		rest->memo = POOL_OF(&surface->host);
+		surface->calibration->rest = rest;
 		/* A transfer owes little to the fit, and fitting anew for each round would be slow. */
 		if (rehearsal->doubt >= DOUBT_OTHER_LAYOUT && surface->curves.count > MAX_PARAMETERS)
 		{
@@ -216,21 +230,19 @@ rehearse_round(Rehearsal *rehearsal, size_t ntrials)
 		}
 		try_points(rehearsal, rest, input.rows + input.nrows, npoints - input.nrows, ntrials);
 	}
-	pool_empty(rehearsal->pool);
+	clear_scratch(surface->calibration);
 }
 
 /* The factor by which this surface's errors differ from the doubt expected. */
 static double
 rehearse(Surface *surface, Doubt doubt)
 {
-	Rehearsal rehearsal = {
-		.surface = surface, .doubt = doubt, .pool = &surface->calibration->scratch};
+	Rehearsal rehearsal = {.surface = surface, .doubt = doubt};
 	size_t nrounds = MAX_REBUILT_POINTS / surface->curves.npoints;
 	size_t ntrials = MAX_SURVEYED_SITES / surface->curves.count * TRIALS_PER_CURVE;
 	double seen;
 
-	pool_empty(rehearsal.pool);
-
+	clear_scratch(surface->calibration);
 	if (nrounds < 1 || doubt == DOUBT_PAST_TOKENS || doubt == DOUBT_PAST_SHAPES)
 		nrounds = 1;
 	nrounds = nrounds < HIDDEN_ONE_IN ? nrounds : HIDDEN_ONE_IN;

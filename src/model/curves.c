@@ -15,7 +15,10 @@
 /* Insertion sort beats qsort up to here, which takes in every public curve. */
 #define INSERTION_SORT_LIMIT 96
 
+/* Some tens of microseconds of work. */
 #define ROWS_BETWEEN_POLLS 4096
+
+/* Slots for the axes seen so far.  A collision costs only a second copy of an axis. */
 #define SHARED_AXES 64
 
 /* Token count in the high half, and row number in the low. */
@@ -187,7 +190,6 @@ take_plain_points(Builder *builder, const Draft *draft, Curve *curve)
 static int
 take_settled_points(Builder *builder, const Draft *draft, Curve *curve)
 {
-
 	int count = 0;
 
 	curve->origins = pool_alloc(builder->pool, draft->nrows * sizeof(Origin));
@@ -231,9 +233,7 @@ make_curve(Builder *builder, const Draft *draft)
 
 	memset(curve, 0, sizeof(Curve));
 	memcpy(curve->shape, draft->shape, sizeof(curve->shape));
-
 	sort_keys(draft->keys, draft->nrows);
-
 	count = take_plain_points(builder, draft, curve);
 	if (count == 0)
 		count = take_settled_points(builder, draft, curve);

@@ -45,8 +45,7 @@ typedef struct Curves
 	Curve **sorted; /* by shape, so that nothing depends on the order of the rows */
 	size_t count;
 	size_t npoints;
-	const Axis
-		*usual; /* the token counts of most real curves, or of some, or NULL if none is real */
+	const Axis *usual;			  /* the tokens of most real curves, or of some; NULL if none is */
 	double least_real[MAX_SHAPE]; /* the box around the shapes of real curves */
 	double greatest_real[MAX_SHAPE];
 } Curves;

@@ -6,8 +6,7 @@
 
 #include "model/cost_model.h"
 
-/* How far a part-filled tile of tokens goes towards the cost of a full one.  Tuned on held-out m.
- */
+/* How far a part-filled tile goes towards the cost of a full one.  Tuned on held-out m. */
 #define TILE_SHARE 0.6
 
 enum
@@ -63,8 +62,7 @@ gemm_work(double m, const double *shape, bool gated, double *work)
 	work[WORK_INPUT] = m * k;
 	work[WORK_OUTPUT] = m * n;
 	work[WORK_DEPTH] = k;
-	/* A long sum is split between blocks and then joined, at best in the square root of its time.
-	 */
+	/* A long sum is split between blocks and joined, at best in the square root of its time. */
 	work[WORK_SPLIT_DEPTH] = sqrt(k);
 }
 

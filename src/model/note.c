@@ -89,6 +89,20 @@ say_measured(Note *note, const Curve *curve, double tokens)
 		say(note, "The lower median of %d measurements", origin.repeats);
 }
 
+/* The points on either side of the token count, or the one that is at it or nearest to it. */
+static void
+say_points_around(Note *note, const Curve *curve, double tokens)
+{
+	int point = axis_locate(curve->tokens, axis_clamp(curve->tokens, tokens));
+
+	say_point(note, curve, point);
+	if (axis_covers(curve->tokens, tokens) && curve->tokens->knots[point].value != tokens)
+	{
+		say(note, " and ");
+		say_point(note, curve, point + 1);
+	}
+}
+
 static void
 say_own_curve(Note *note, const Curve *curve, double tokens)
 {
@@ -96,10 +110,9 @@ say_own_curve(Note *note, const Curve *curve, double tokens)
 
 	if (axis_covers(curve->tokens, tokens))
 	{
-		say(note, "Between ");
-		say_point(note, curve, point);
-		say(note, " and ");
-		say_point(note, curve, point + 1);
+		/* A shape can be so near a measured one that the other corners' weights round to zero. */
+		say(note, curve->tokens->knots[point].value != tokens ? "Between " : "Next to ");
+		say_points_around(note, curve, tokens);
 		return;
 	}
 	say_how_far(note, note->names[0], tokens, curve->tokens->knots[point].value);
@@ -124,12 +137,14 @@ static void
 say_transfer(Note *note, const Unmeasured *unmeasured, double tokens)
 {
 	const Axis *axis = unmeasured->sources[0]->tokens;
+	bool has_layouts = !note->surface->model->gridded;
 
-	say(note, "This %s was never measured. Scaled ", unmeasured->known_model ? "layout" : "shape");
+	say(note, "This %s was never measured. Scaled ",
+		has_layouts && unmeasured->known_model ? "layout" : "shape");
 	say_sources(note, unmeasured);
 	if (!axis_covers(axis, tokens))
 		say_how_far(note, note->names[0], tokens, axis_clamp(axis, tokens));
-	if (!note->surface->model->gridded && !unmeasured->known_model)
+	if (has_layouts && !unmeasured->known_model)
 		say(note, ". Assumes %s experts", note->surface->transfer_gated ? "gated" : "non-gated");
 }
 
@@ -138,7 +153,6 @@ static void
 say_corner(Note *note, const Part *part, double tokens)
 {
 	const Curve *curve = part->curve;
-	int point;
 
 	say_shape(note, curve != NULL ? curve->shape : part->unmeasured->shape, NULL);
 	if (curve == NULL)
@@ -146,14 +160,8 @@ say_corner(Note *note, const Part *part, double tokens)
 		say(note, ", itself estimated from other shapes");
 		return;
 	}
-	point = axis_locate(curve->tokens, axis_clamp(curve->tokens, tokens));
 	say(note, " at ");
-	say_point(note, curve, point);
-	if (axis_covers(curve->tokens, tokens) && curve->tokens->knots[point].value != tokens)
-	{
-		say(note, " and ");
-		say_point(note, curve, point + 1);
-	}
+	say_points_around(note, curve, tokens);
 }
 
 static void

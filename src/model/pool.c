@@ -1,6 +1,6 @@
 /*
  * pool.c
- *		Memory that is handed out in small pieces and given back all at once.
+ *		Cuts pieces from blocks of the host's memory.  A large piece gets a block of its own.
  */
 #include "model/pool.h"
 

@@ -10,9 +10,13 @@
 #include "model/neighbours.h"
 #include "model/tail.h"
 
-/* Room for profiles: some 7,000 unmeasured shapes, beside those of all measured curves. */
+/*
+ * Room for profiles: some 7,000 unmeasured shapes, beside those of all measured curves.  A point
+ * takes up to 88 bytes if its curve shares no axis.  With less, one long curve would be extended
+ * anew for every answer.
+ */
 #define MEMO_BYTES (4 << 20)
-#define MEMO_BYTES_PER_POINT 32
+#define MEMO_BYTES_PER_POINT 128
 
 /* Knots go on to this many times the most tokens measured.  The model is straight by then. */
 #define KNOTS_REACH 32

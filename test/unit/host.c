@@ -15,6 +15,7 @@ typedef struct Block
 } Block;
 
 size_t host_bytes;
+size_t host_peak_bytes;
 size_t host_allocations;
 long host_calls_to_interrupt;
 jmp_buf host_interrupt;
@@ -41,6 +42,8 @@ allocate(void *arena, size_t bytes)
 	*block = (Block){&blocks, blocks.next, bytes};
 	blocks.next = block->next->previous = block;
 	host_bytes += bytes;
+	if (host_bytes > host_peak_bytes)
+		host_peak_bytes = host_bytes;
 	host_allocations++;
 	return memset(block + 1, 0x7F, bytes);
 }

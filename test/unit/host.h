@@ -11,6 +11,7 @@
 
 extern const ModelHost counting_host;
 extern size_t host_bytes; /* held now */
+extern size_t host_peak_bytes;
 extern size_t host_allocations;
 
 /* While this is above zero, each allocation and poll counts it down, and the last one jumps. */

@@ -9,7 +9,7 @@
 #include "model/surface.h"
 #include "tap.h"
 
-#define MAX_ROWS 40000
+#define MAX_ROWS 100000
 
 /* The kernels of every table.  The last is not gated. */
 #define NKERNELS 3

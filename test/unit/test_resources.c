@@ -9,7 +9,7 @@
 static void
 memory_follows_the_points(Operation operation)
 {
-	Table *table = scattered_table(operation, MAX_ROWS);
+	Table *table = scattered_table(operation, 40000);
 	size_t before = host_bytes;
 	Surface *surface = surface_of(table);
 
@@ -54,6 +54,47 @@ warm_answers_allocate_nothing(Operation operation)
 	test("%s: 5,000 questions asked again allocate nothing", table->name);
 }
 
+static Table *
+one_long_curve(void)
+{
+	Table *table = empty_table(MOE);
+
+	for (int tokens = 1; tokens <= MAX_ROWS; tokens++)
+	{
+		Question at = {{tokens, 4096, 4096, 2, 8, 1, 1}};
+
+		add_row(table, at, 0, true_latency(MOE, at));
+	}
+	return table;
+}
+
+static void
+a_long_curve_is_extended_once(void)
+{
+	Surface *surface = surface_of(one_long_curve());
+	Question beyond = {{2 * MAX_ROWS, 4096, 4096, 2, 8, 1, 1}};
+	size_t allocations;
+
+	latency_at(surface, beyond);
+	allocations = host_allocations;
+	latency_at(surface, beyond);
+	EXPECT(host_allocations == allocations, "%zu more", host_allocations - allocations);
+	test("a second answer past the end of a curve of 100,000 points allocates nothing");
+}
+
+static void
+a_rehearsal_gives_memory_back(void)
+{
+	Table *table = scattered_table(MOE, 3000);
+	size_t before = host_peak_bytes = host_bytes;
+
+	for (size_t i = 0; i < table->nrows; i++)
+		table->rows[i].sizes[0] = 1 + (int32_t) random_below(INT32_MAX);
+	estimate_at(surface_of(table), (Question){{1, 4096, 4096, 2, 8, 1, 2}});
+	EXPECT(host_peak_bytes - before < 12 * MEGABYTE, "%zu bytes", host_peak_bytes - before);
+	test("calibrating on 3,000 scattered points takes under 12 MB at any time");
+}
+
 static bool
 is_interrupted(Surface *surface, Question at, long calls)
 {
@@ -92,6 +133,8 @@ int
 main(void)
 {
 	the_memo_is_bounded();
+	a_long_curve_is_extended_once();
+	a_rehearsal_gives_memory_back();
 	for (Operation operation = GEMM; operation <= MOE; operation++)
 	{
 		memory_follows_the_points(operation);

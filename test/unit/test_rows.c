@@ -119,6 +119,27 @@ notes(void)
 	test("a transfer names the curves that it came from");
 }
 
+/* The nearest double below a grid line, where the fraction of the cell may round to one. */
+static void
+notes_next_to_a_grid_line(void)
+{
+	for (int n = 100; n < 300; n++)
+	{
+		Table *table = empty_table(GEMM);
+		Estimate e;
+
+		for (int m = 1; m <= 64; m *= 4)
+		{
+			add_row(table, gemm(m, 1, 32), 0, m);
+			add_row(table, gemm(m, n, 32), 0, 2 * m);
+		}
+		e = estimate_at(surface_of(table), gemm(64, nextafter(n, 0), 32));
+		EXPECT(strstr(e.note, "m 64 (128 ms).") != NULL, "below n %d: %s", n, e.note);
+		host_drop_all();
+	}
+	test("a shape that rounds to a measured one names no point past the curve's last");
+}
+
 static void
 support(Operation operation, Question measured, Question unmeasured)
 {
@@ -149,6 +170,7 @@ main(void)
 	repeats_and_kernels();
 	thin_tables();
 	notes();
+	notes_next_to_a_grid_line();
 	support(GEMM, point, gemm(1, 200000, 2048));
 	support(MOE, (Question){{4, 7168, 2048, 8, 256, 1, 1}},
 			(Question){{4, 7000, 2048, 8, 256, 1, 1}});
