@@ -2,6 +2,7 @@
 use strict;
 use warnings;
 use KernelperfNode qw(start_node verify_and_stop);
+use List::Util qw(min);
 use Test::More;
 
 plan skip_all => 'the sanitizers pad every allocation' if $ENV{SANITIZED};
@@ -106,8 +107,11 @@ sub in_transactions {
 is_flat('over ever-changing shapes',
     in_one_statement($calls, q{gemm_latency('d1', 'fw', 'fp8', 1 + i % 999, 1 + i / 7.0, 1 + i % 7919)}),
     $curves_kb);
+
+# Each costs tens of microseconds, and this many fill the model's curves dozens of times over.
+my $MAX_NEW_MOE_SHAPES = 500_000;
 is_flat('over ever-changing MoE shapes', "RESET kernelperf.cache_size;"
-    . in_one_statement($calls / 2,
+    . in_one_statement(min($calls / 2, $MAX_NEW_MOE_SHAPES),
         q{moe_latency('A100', 'vllm', 'float16', 1 + i % 999, 512 + i % 9973, 256 + i % 7919, 2, 8 + i % 50)}),
     $curves_kb);
 is_flat('over ever-changing unknown names',
