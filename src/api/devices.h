@@ -7,8 +7,7 @@
 
 #include "api/source.h"
 
-/* The table's devices, as SharedNames, that fit a name by the GPU catalog.  Some may have no row.
- */
+/* The table's devices, as SharedNames, that fit a name by the catalog.  Some may have no row. */
 typedef struct DeviceMatches
 {
 	List *certain; /* the name's own, and those that are the same GPU */

@@ -16,7 +16,10 @@
 PGDLLEXPORT PG_FUNCTION_INFO_V1(gemm_estimate);
 PGDLLEXPORT PG_FUNCTION_INFO_V1(moe_estimate);
 
-/* The columns of kernelperf_estimate.  The names are in the order of NameRole. */
+static const NameRole answer_names[] = {NAME_DEVICE, NAME_FRAMEWORK, NAME_DTYPE, NAME_VERSION,
+										NAME_KERNEL};
+
+/* The columns of kernelperf_estimate. */
 enum
 {
 	COLUMN_LATENCY,
@@ -24,7 +27,7 @@ enum
 	COLUMN_HIGH,
 	COLUMN_METHOD,
 	COLUMN_FIRST_NAME,
-	COLUMN_NOTE = COLUMN_FIRST_NAME + NAME_KERNEL + 1,
+	COLUMN_NOTE = COLUMN_FIRST_NAME + lengthof(answer_names),
 	COLUMNS
 };
 
@@ -94,12 +97,14 @@ form_row(TupleDesc type, const Source *source, const Answer *answer)
 		values[COLUMN_HIGH] = Float8GetDatum(estimate->high);
 	}
 	values[COLUMN_METHOD] = CStringGetTextDatum(method_names[estimate->method]);
-	for (NameRole role = 0; role <= NAME_KERNEL; role++)
+	for (int i = 0; i < lengthof(answer_names); i++)
 	{
+		NameRole role = answer_names[i];
+
 		if (answer->series == NULL || (none && role == NAME_KERNEL))
-			nulls[COLUMN_FIRST_NAME + role] = true;
+			nulls[COLUMN_FIRST_NAME + i] = true;
 		else
-			values[COLUMN_FIRST_NAME + role] =
+			values[COLUMN_FIRST_NAME + i] =
 				CStringGetTextDatum(source_spelling(source, answer->series, role));
 	}
 	values[COLUMN_NOTE] = CStringGetTextDatum(answer->note);

@@ -9,24 +9,14 @@
 #include "api/operation.h"
 #include "model/names.h"
 
-static const char *
-name_key(int role, char *name)
-{
-	name_fold(name);
-	if (role == NAME_FRAMEWORK)
-		return framework_key(name);
-	return role == NAME_DTYPE ? dtype_class(name) : name;
-}
-
 const Operation gemm_operation = {
 	.name = "gemm",
 	.table = "gemm_perf",
-	.columns = {.nnames = 5,
-				.naxes = 3,
-				.names = {"device", "framework", "gemm_dtype", "version", "kernel_source", "m", "n",
-						  "k", "latency"},
+	.columns = {.nnames = COUNT_COLUMNS(GEMM_NAMES),
+				.naxes = COUNT_COLUMNS(GEMM_SIZES),
+				.names = {GEMM_NAMES, GEMM_SIZES, "latency"},
 				.key = name_key},
-	.name_argument = {0, 1, 2, 6, 7, NO_ARGUMENT, 8},
+	.name_argument = {0, 1, 6, 2, 7, NO_ARGUMENT, 8},
 	.first_count = 3,
 	.cost_model = &gemm_cost_model,
 };
@@ -46,13 +36,11 @@ moe_impossible(const double *sizes)
 const Operation moe_operation = {
 	.name = "moe",
 	.table = "moe_perf",
-	.columns = {.nnames = 6,
-				.naxes = 7,
-				.names = {"device", "framework", "moe_dtype", "version", "kernel_source",
-						  "distribution", "num_tokens", "hidden_size", "inter_size", "topk",
-						  "num_experts", "moe_tp_size", "moe_ep_size", "latency"},
+	.columns = {.nnames = COUNT_COLUMNS(MOE_NAMES),
+				.naxes = COUNT_COLUMNS(MOE_SIZES),
+				.names = {MOE_NAMES, MOE_SIZES, "latency"},
 				.key = name_key},
-	.name_argument = {0, 1, 2, 11, 12, 10, 13},
+	.name_argument = {0, 1, 11, 2, 12, 10, 13},
 	.first_count = 3,
 	.cost_model = &moe_cost_model,
 	.impossible = moe_impossible,

@@ -8,20 +8,6 @@
 #include "api/columns.h"
 #include "model/surface.h"
 
-/* The names in a question.  All but the last are columns; only MoE has a distribution. */
-typedef enum NameRole
-{
-	NAME_DEVICE,
-	NAME_FRAMEWORK,
-	NAME_DTYPE,
-	NAME_VERSION,
-	NAME_KERNEL,
-	NAME_DISTRIBUTION,
-	NAME_ALLOW
-} NameRole;
-
-#define NAME_ROLES (NAME_ALLOW + 1)
-
 /* The sizes follow device, framework and dtype in every function's arguments. */
 #define FIRST_SIZE_ARGUMENT 3
 #define NO_ARGUMENT (-1)

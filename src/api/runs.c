@@ -20,8 +20,6 @@
 PGDLLEXPORT PG_FUNCTION_INFO_V1(kernelperf_runs);
 PGDLLEXPORT PG_FUNCTION_INFO_V1(kernelperf_dtype_class);
 
-static const NameRole run_names[] = {NAME_DEVICE, NAME_FRAMEWORK, NAME_VERSION};
-
 static const char *
 version_of(const Series *series)
 {
@@ -37,9 +35,8 @@ compare_runs(const void *left, const void *right, void *source)
 	int order = version_compare(version_of(b), version_of(a));
 
 	CHECK_FOR_INTERRUPTS();
-	for (int i = 0; i < lengthof(run_names) && order == 0; i++)
-		order = strcmp(source_spelling(source, a, run_names[i]),
-					   source_spelling(source, b, run_names[i]));
+	for (int i = 0; i < RUN_NAMES && order == 0; i++)
+		order = strcmp(source_spelling(source, a, i), source_spelling(source, b, i));
 	return order;
 }
 
@@ -89,16 +86,16 @@ put_runs(ReturnSetInfo *result, Source *source, List *series)
 		qsort_arg(list_head(series), list_length(series), sizeof(ListCell), compare_runs, source);
 	foreach (cell, series)
 	{
-		Datum values[lengthof(run_names) + 1];
+		Datum values[RUN_NAMES + 1];
 		bool nulls[lengthof(values)] = {0};
 
 		if (previous != NULL && compare_runs(previous, cell, source) == 0)
 			continue;
 		if (previous != NULL && version_of(lfirst(previous)) != version_of(lfirst(cell)))
 			age++;
-		for (int i = 0; i < lengthof(run_names); i++)
-			values[i] = CStringGetTextDatum(source_spelling(source, lfirst(cell), run_names[i]));
-		values[lengthof(run_names)] = Int32GetDatum(age);
+		for (int i = 0; i < RUN_NAMES; i++)
+			values[i] = CStringGetTextDatum(source_spelling(source, lfirst(cell), i));
+		values[RUN_NAMES] = Int32GetDatum(age);
 		tuplestore_putvalues(result->setResult, result->setDesc, values, nulls);
 		previous = cell;
 	}
@@ -113,9 +110,8 @@ kernelperf_runs(PG_FUNCTION_ARGS)
 	const char *device = text_to_cstring(PG_GETARG_TEXT_PP(1));
 	const char *keys[NAME_ROLES] = {0};
 
-	keys[NAME_DEVICE] = operation->columns.key(NAME_DEVICE, pstrdup(device));
-	keys[NAME_FRAMEWORK] =
-		operation->columns.key(NAME_FRAMEWORK, text_to_cstring(PG_GETARG_TEXT_PP(2)));
+	keys[NAME_DEVICE] = name_key(NAME_DEVICE, pstrdup(device));
+	keys[NAME_FRAMEWORK] = name_key(NAME_FRAMEWORK, text_to_cstring(PG_GETARG_TEXT_PP(2)));
 
 	InitMaterializedSRF(fcinfo, 0);
 	source_handle_init(handle, CurrentMemoryContext);
@@ -128,6 +124,5 @@ kernelperf_runs(PG_FUNCTION_ARGS)
 Datum
 kernelperf_dtype_class(PG_FUNCTION_ARGS)
 {
-	PG_RETURN_TEXT_P(
-		cstring_to_text(dtype_class(name_fold(text_to_cstring(PG_GETARG_TEXT_PP(0))))));
+	PG_RETURN_TEXT_P(cstring_to_text(name_key(NAME_DTYPE, text_to_cstring(PG_GETARG_TEXT_PP(0)))));
 }

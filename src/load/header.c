@@ -185,7 +185,7 @@ static void
 explain_absence(const Header *nearest, const Lines *lines, const Fields *row, Mismatch *mismatch)
 {
 	bool is_ours = row != NULL && names_our_operation(row);
-	int operation = nearest->field[NAME_OPERATION];
+	int operation = nearest->found > 0 ? nearest->field[operation_column(nearest->table)] : -1;
 
 	if (nearest->found < MIN_HEADER_COLUMNS)
 	{

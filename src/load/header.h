@@ -32,8 +32,7 @@ typedef struct Mismatch
  */
 extern bool header_find(Header *header, Lines *lines, Fields *fields, Mismatch *mismatch);
 
-/* If the current line is a header too, puts it in the place of the last, and leaves it in fields.
- */
+/* If the current line is a header too, it replaces the last one and is left in fields. */
 extern bool header_renew(Header *header, Lines *lines, Fields *fields);
 
 /* The delimiter that a line such as "sep=;" announces, or '\0'. */

@@ -67,7 +67,8 @@ read_rows(FileLoad *file)
 		LoadPoint point = {0};
 
 		vocabulary_add(file->vocabulary, &row, point.names, values);
-		point.names[NAME_OPERATION] = UNKNOWN_NAME; /* the latency functions do not read it */
+		point.names[operation_column(table)] =
+			UNKNOWN_NAME; /* the latency functions do not read it */
 		for (int i = 0; i < table->size_count; i++)
 		{
 			point.sizes[i] = row.sizes[i];

@@ -251,8 +251,8 @@ reader_next(Reader *reader, Row *row)
 	row->latency = read_latency(reader, latency_column(table));
 	for (int i = 0; i < table->name_count; i++)
 		row->names[i] = read_name(reader, i);
-	if (pg_strcasecmp(row->names[NAME_OPERATION], table->operation) != 0)
-		refuse_value(reader, NAME_OPERATION, ERRCODE_BAD_COPY_FILE_FORMAT,
+	if (pg_strcasecmp(row->names[operation_column(table)], table->operation) != 0)
+		refuse_value(reader, operation_column(table), ERRCODE_BAD_COPY_FILE_FORMAT,
 					 "is not the operation that the header describes",
 					 "Give each table a file of its own.");
 	for (int i = 0; i < table->size_count; i++)
@@ -305,6 +305,12 @@ start_at_header(Reader *reader, const Input *input)
 	return true;
 }
 
+static const char *
+operation_of(const Reader *reader)
+{
+	return value_of(reader, operation_column(reader->header.table));
+}
+
 /*
  * Whether the record in fields is a measurement of another operation.  The wide expert-parallel
  * tables have the very columns of moe_perf, and only op_name tells them apart.
@@ -312,7 +318,7 @@ start_at_header(Reader *reader, const Input *input)
 static bool
 is_other_operation(const Reader *reader)
 {
-	const char *operation = value_of(reader, NAME_OPERATION);
+	const char *operation = operation_of(reader);
 
 	for (int i = 0; i < LOAD_TABLE_COUNT; i++)
 	{
@@ -333,7 +339,7 @@ reader_open(Reader *reader, const Input *input)
 	{
 		if (is_other_operation(reader))
 		{
-			mismatch_of_operation(&reader->mismatch, value_of(reader, NAME_OPERATION));
+			mismatch_of_operation(&reader->mismatch, operation_of(reader));
 			return false;
 		}
 		reader->mark = find_decimal_mark(reader);

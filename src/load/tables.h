@@ -5,21 +5,10 @@
 #ifndef LOAD_TABLES_H
 #define LOAD_TABLES_H
 
-/* The names of a row.  The first three name its run; a table may lack the last. */
-typedef enum NameColumn
-{
-	NAME_DEVICE,
-	NAME_FRAMEWORK,
-	NAME_VERSION,
-	NAME_OPERATION,
-	NAME_KERNEL,
-	NAME_DTYPE,
-	NAME_DISTRIBUTION
-} NameColumn;
+#include "model/measurements.h"
 
-#define RUN_NAMES (NAME_VERSION + 1)
-#define MAX_NAMES (NAME_DISTRIBUTION + 1)
-#define MAX_SIZES 7
+/* Those of a series, and then op_name. */
+#define MAX_NAMES (NAME_DISTRIBUTION + 2)
 #define MAX_COLUMNS (MAX_NAMES + MAX_SIZES + 1)
 
 typedef struct LoadTable
@@ -33,6 +22,12 @@ typedef struct LoadTable
 
 #define LOAD_TABLE_COUNT 2
 extern const LoadTable load_tables[LOAD_TABLE_COUNT];
+
+static inline int
+operation_column(const LoadTable *table)
+{
+	return table->name_count - 1;
+}
 
 static inline int
 latency_column(const LoadTable *table)

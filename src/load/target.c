@@ -221,7 +221,7 @@ compare_row(const LoadTable *table, HeapTuple row, const Vocabulary *vocabulary,
 	heap_deform_tuple(row, SPI_tuptable->tupdesc, values, nulls);
 	for (int i = 0; i < table->name_count; i++)
 	{
-		if (i != NAME_OPERATION)
+		if (i != operation_column(table))
 			point.names[i] = vocabulary_find(vocabulary, i, TextDatumGetCString(values[i]));
 	}
 	for (int i = 0; i < table->size_count; i++)

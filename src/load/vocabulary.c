@@ -84,16 +84,6 @@ vocabulary_create(const Input *input, const LoadTable *table)
 	return vocabulary;
 }
 
-/* Folds name in place.  A run that was published again under a dtype's new name is the same run. */
-static const char *
-key_of(NameColumn column, char *name)
-{
-	name_fold(name);
-	if (column == NAME_FRAMEWORK)
-		return framework_key(name);
-	return column == NAME_DTYPE ? dtype_class(name) : name;
-}
-
 static void
 name_the_place(void *place)
 {
@@ -119,7 +109,7 @@ name_as_text(const char *utf8, int64 line, const char *column)
 }
 
 static const Spelling *
-learn_name(Vocabulary *vocabulary, NameColumn column, const Row *row)
+learn_name(Vocabulary *vocabulary, int column, const Row *row)
 {
 	Spelling *name =
 		hash_search(vocabulary->spellings[column], &row->names[column], HASH_FIND, NULL);
@@ -136,7 +126,7 @@ learn_name(Vocabulary *vocabulary, NameColumn column, const Row *row)
 
 	spelling.string = pstrdup(row->names[column]);
 	spelling.value = name_as_text(spelling.string, row->line, vocabulary->table->columns[column]);
-	spelling.folded = key_of(column, TextDatumGetCString(spelling.value));
+	spelling.folded = name_key(column, TextDatumGetCString(spelling.value));
 	key = hash_search(vocabulary->keys[column], &spelling.folded, HASH_ENTER, &found);
 	if (!found)
 		key->id = (NameId) hash_get_num_entries(vocabulary->keys[column]);
@@ -187,10 +177,10 @@ vocabulary_add(Vocabulary *vocabulary, const Row *row, NameId *ids, Datum *value
 }
 
 NameId
-vocabulary_find(const Vocabulary *vocabulary, NameColumn column, const char *name)
+vocabulary_find(const Vocabulary *vocabulary, int column, const char *name)
 {
 	char *copy = pstrdup(name);
-	const char *folded = key_of(column, copy);
+	const char *folded = name_key(column, copy);
 	const Spelling *key = hash_search(vocabulary->keys[column], &folded, HASH_FIND, NULL);
 
 	pfree(copy);

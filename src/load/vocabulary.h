@@ -37,7 +37,7 @@ extern Vocabulary *vocabulary_create(const Input *input, const LoadTable *table)
 extern void vocabulary_add(Vocabulary *vocabulary, const Row *row, NameId *ids, Datum *values);
 
 /* For a name in the server's encoding.  UNKNOWN_NAME if the file does not have it. */
-extern NameId vocabulary_find(const Vocabulary *vocabulary, NameColumn column, const char *name);
+extern NameId vocabulary_find(const Vocabulary *vocabulary, int column, const char *name);
 
 /* Notes a run of the table, if the file has it too.  The names must outlive the vocabulary. */
 extern void vocabulary_note_stored(Vocabulary *vocabulary, const char *const *names);

@@ -92,8 +92,8 @@ gemm_traits(const double *shape, double *traits)
 
 /* Typical values are those of a data-centre GPU at 16 bits, in milliseconds and elements. */
 const CostModel gemm_cost_model = {
-	.nsizes = 3,
-	.size_names = {"m", "n", "k"},
+	.nsizes = COUNT_COLUMNS(GEMM_SIZES),
+	.size_names = {GEMM_SIZES},
 	.gridded = true,
 	.tokens = {.scale = gemm_token_scale},
 	.gap_noise = 0.11,

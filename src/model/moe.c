@@ -138,9 +138,8 @@ moe_traits(const double *shape, double *traits)
  * likenesses are tuned on held-out layouts and models.
  */
 const CostModel moe_cost_model = {
-	.nsizes = 7,
-	.size_names = {"num_tokens", "hidden_size", "inter_size", "topk", "num_experts", "moe_tp_size",
-				   "moe_ep_size"},
+	.nsizes = COUNT_COLUMNS(MOE_SIZES),
+	.size_names = {MOE_SIZES},
 	.tokens = {.gap_bend = moe_gap_bend, .rise_bend = BEND_FOR_RISE},
 	.gap_noise = 0.02,
 	.gap_doubt_per_octave = 0.05,

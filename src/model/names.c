@@ -7,6 +7,8 @@
 
 #include <string.h>
 
+#include "model/measurements.h"
+
 #define BLANKS " \t\n\r\f\v"
 
 static bool
@@ -34,7 +36,7 @@ name_fold(char *name)
 	return name;
 }
 
-const char *
+static const char *
 framework_key(const char *folded)
 {
 	static const char *const trtllm[] = {
@@ -55,12 +57,21 @@ dtype_key(const char *folded)
 }
 
 /* The public tables renamed float16 to bfloat16 without changing what they measure. */
-const char *
+static const char *
 dtype_class(const char *folded)
 {
 	const char *key = dtype_key(folded);
 
 	return strcmp(key, "bfloat16") == 0 ? "float16" : key;
+}
+
+const char *
+name_key(int role, char *name)
+{
+	name_fold(name);
+	if (role == NAME_FRAMEWORK)
+		return framework_key(name);
+	return role == NAME_DTYPE ? dtype_class(name) : name;
 }
 
 bool

@@ -7,17 +7,14 @@
 
 #include <stdbool.h>
 
-/*
- * Strips surrounding blanks and lowers the case of ASCII letters, in place.  The other functions
- * take a name that has been folded.
- */
+/* Strips surrounding blanks and lowers the case of ASCII letters, in place. */
 extern char *name_fold(char *name);
 
-/* One spelling for each framework: "trtllm" for "tensorrt-llm" and "trt-llm". */
-extern const char *framework_key(const char *folded);
-
-/* "float16" for every name of a 16-bit float, and any other dtype's own name. */
-extern const char *dtype_class(const char *folded);
+/*
+ * The form in which names of this NameRole are compared: folded in place, with one spelling for
+ * each framework and each class of dtypes.
+ */
+extern const char *name_key(int role, char *name);
 
 /* The long name of a 16-bit float, "bfloat16" for "bf16", and any other dtype's own name. */
 extern const char *dtype_key(const char *folded);

@@ -10,15 +10,7 @@
 #include <stdint.h>
 
 #include "model/host.h"
-
-/*
- * Sizes come in the order of the SQL arguments, tokens first.  The rest are the shape.
- *		GEMM: m, n, k
- *		MoE:  num_tokens, hidden_size, inter_size, topk, num_experts, moe_tp_size, moe_ep_size
- * A size in a question is above zero and at most INT32_MAX, and may be fractional but for the
- * last four of MoE, where topk and moe_ep_size are at most num_experts.
- */
-#define MAX_SIZES 7
+#include "model/measurements.h"
 
 typedef struct CostModel CostModel;
 extern const CostModel gemm_cost_model;
@@ -64,6 +56,10 @@ typedef struct Estimate
 	char note[NOTE_SIZE]; /* what the answer rests on, or why there is none and what there is */
 } Estimate;
 
+/*
+ * A size in a question to a surface is above zero and at most INT32_MAX.  It may be fractional,
+ * but for the last four of MoE, where topk and moe_ep_size are at most num_experts.
+ */
 typedef struct Surface Surface;
 
 extern Surface *surface_build(const ModelHost *host, const SurfaceInput *input);
