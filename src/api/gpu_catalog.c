@@ -12,7 +12,7 @@
 
 #include "api/gpu_catalog.h"
 #include "api/gpu_name.h"
-#include "api/gpu_rows.h"
+#include "api/table_copy.h"
 
 typedef struct Device
 {
@@ -39,7 +39,7 @@ typedef struct ExactName
 
 typedef struct Catalog
 {
-	uint64 generation; /* 0 while it is being built */
+	uint64 edition; /* 0 while it is being built */
 	MemoryContext memory;
 	Device *devices;
 	int device_count;
@@ -52,8 +52,7 @@ static TableCopy specs = {"gpu_specs",
 static TableCopy aliases = {"gpu_aliases", {"alias", "device", "builtin"}};
 static Catalog catalog;
 
-PGDLLEXPORT Datum gpu_device(PG_FUNCTION_ARGS);
-PG_FUNCTION_INFO_V1(gpu_device);
+PGDLLEXPORT PG_FUNCTION_INFO_V1(gpu_device);
 
 static int
 compare_names(const void *left, const void *right)
@@ -264,12 +263,12 @@ gpu_catalog_refresh(Oid schema)
 {
 	table_copy_refresh(&specs, schema);
 	table_copy_refresh(&aliases, schema);
-	if (catalog.generation != specs.changes + aliases.changes)
+	if (catalog.edition != specs.changes + aliases.changes)
 	{
 		build_catalog();
-		catalog.generation = specs.changes + aliases.changes;
+		catalog.edition = specs.changes + aliases.changes;
 	}
-	return catalog.generation;
+	return catalog.edition;
 }
 
 const char *

@@ -1,9 +1,9 @@
 /*
- * gpu_rows.h
+ * table_copy.h
  *		A backend's copy of some columns of a small table, kept equal to what the caller can see.
  */
-#ifndef API_GPU_ROWS_H
-#define API_GPU_ROWS_H
+#ifndef API_TABLE_COPY_H
+#define API_TABLE_COPY_H
 
 #include "access/xlogdefs.h"
 

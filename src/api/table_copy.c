@@ -1,5 +1,5 @@
 /*
- * gpu_rows.c
+ * table_copy.c
  *		Copies a catalog table, and tells cheaply in each new transaction that the copy still holds.
  *
  * Every write to a logged heap page moves its LSN.  So if no page's LSN has moved, and all who
@@ -22,7 +22,7 @@
 #include "utils/memutils.h"
 #include "utils/rls.h"
 
-#include "api/gpu_rows.h"
+#include "api/table_copy.h"
 
 typedef struct RowBuffer
 {
