@@ -12,6 +12,7 @@
 #include "utils/syscache.h"
 
 #include "api/read_stamp.h"
+#include "index/visible.h"
 
 uint64 read_epoch = 1;
 uint64 definition_epoch = 1;
@@ -57,11 +58,14 @@ read_stamp_init(void)
 	CacheRegisterSyscacheCallback(DATABASEOID, on_role_change, (Datum) 0);
 }
 
-/* The rows that this transaction has written to the table, or -1 if nobody is counting. */
+/*
+ * Moves whenever this transaction writes to the table; -1 if nobody is counting.  COPY counts a
+ * batch of rows before it indexes any, and a trigger's condition can call us in between.
+ */
 static int64
 count_own_writes(Relation table)
 {
-	int64 writes = 0;
+	int64 writes = perfgrid_own_inserts;
 
 	if (!pgstat_should_count_relation(table))
 		return -1;
@@ -94,7 +98,7 @@ read_stamp_take(ReadStamp *stamp, Relation table)
 		.epoch = read_epoch,
 		.user = GetUserId(),
 		.xmax = snapshot->xmax,
-		.xcnt = snapshot->xcnt,
+		.running = read_stamp_running(snapshot),
 		.subxcnt = snapshot->subxcnt,
 		.curcid = snapshot->curcid,
 		.written_table = writing ? RelationGetRelid(table) : InvalidOid,

@@ -23,6 +23,7 @@
 #include "utils/rls.h"
 
 #include "api/table_copy.h"
+#include "api/table_query.h"
 
 typedef struct RowBuffer
 {
@@ -121,6 +122,7 @@ query_rows(RowBuffer *buffer, const TableCopy *copy, Relation table)
 						   quote_qualified_identifier(
 							   get_namespace_name(RelationGetNamespace(table)), copy->table_name));
 
+	table_query_check_policies(table);
 	SPI_connect();
 	if (SPI_execute(query, true, 0) != SPI_OK_SELECT)
 		elog(ERROR, "could not read table \"%s\"", copy->table_name);

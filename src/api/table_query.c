@@ -5,14 +5,18 @@
  */
 #include "postgres.h"
 
+#include "access/parallel.h"
 #include "catalog/pg_collation.h"
 #include "catalog/pg_index.h"
+#include "catalog/pg_proc.h"
 #include "catalog/pg_type.h"
 #include "executor/spi.h"
 #include "miscadmin.h"
 #include "nodes/makefuncs.h"
+#include "optimizer/clauses.h"
 #include "optimizer/optimizer.h"
 #include "parser/parse_relation.h"
+#include "tcop/tcopprot.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
 #include "utils/rel.h"
@@ -33,6 +37,36 @@ struct TableQuery
 	int count;
 	char **names; /* series by series */
 };
+
+static const char *
+qualified_name(Relation table)
+{
+	return quote_qualified_identifier(get_namespace_name(RelationGetNamespace(table)),
+									  RelationGetRelationName(table));
+}
+
+/*
+ * The planner takes our functions for parallel safe without seeing the policies behind them.  One
+ * that asks for pg_backend_pid() or inet_client_addr() would show a worker other rows.
+ */
+void
+table_query_check_policies(Relation table)
+{
+	const char *sql;
+	List *queries;
+
+	if (!IsParallelWorker() || !table->rd_rel->relrowsecurity)
+		return;
+	sql = psprintf("SELECT FROM ONLY %s", qualified_name(table));
+	queries = pg_analyze_and_rewrite_fixedparams(linitial(pg_parse_query(sql)), sql, NULL, 0, NULL);
+	if (max_parallel_hazard(linitial(queries)) != PROPARALLEL_SAFE)
+		ereport(ERROR, errcode(ERRCODE_INVALID_TRANSACTION_STATE),
+				errmsg("cannot apply the row-level security of \"%s\" in a parallel worker",
+					   RelationGetRelationName(table)),
+				errdetail("A policy is not parallel safe."),
+				errhint("Set max_parallel_workers_per_gather to 0, or mark the policy's functions "
+						"PARALLEL SAFE if they are."));
+}
 
 /* Returns what stands for the tree in the query's text. */
 static char *
@@ -106,9 +140,7 @@ describe(TableQuery *query, Relation table, const Columns *columns, bool own_ind
 		}
 		expressions[i] = psprintf("%s::pg_catalog.%s", column, type);
 	}
-	return psprintf("FROM %s%s WHERE %s", own_index ? "ONLY " : "",
-					quote_qualified_identifier(get_namespace_name(RelationGetNamespace(table)),
-											   RelationGetRelationName(table)),
+	return psprintf("FROM %s%s WHERE %s", own_index ? "ONLY " : "", qualified_name(table),
 					predicate != NULL ? add_tree(query, predicate) : "true");
 }
 
@@ -186,6 +218,7 @@ table_query_start(Relation table, const Columns *columns, bool own_index)
 	query->naxes = columns->naxes;
 	query->points_sql = points_sql(query, expressions, from);
 
+	table_query_check_policies(table);
 	run(query, series_sql(query, expressions, from), 0, NULL);
 	query->names = MemoryContextAlloc(caller, SPI_processed * query->nnames * sizeof(char *));
 	query->count = (int) SPI_processed;

@@ -28,6 +28,8 @@
 StaticAssertDecl(sizeof(PerfgridRecord) + PERFGRID_MAX_ENTRY <= INTAKE_FILL,
 				 "an intake holds any entry");
 
+int64 perfgrid_own_inserts = 0;
+
 /* Entries on their way in. */
 typedef struct Addition
 {
@@ -218,6 +220,7 @@ perfgrid_insert(Relation index, Datum *values, bool *isnull, ItemPointer tid, Re
 		append_to_chunk(&addition, place.newest);
 	if (addition.length > 0)
 		add_with_change(&addition);
+	perfgrid_own_inserts++;
 
 	/* PostgreSQL checked before this call, but a serializable reader may have passed since. */
 	CheckForSerializableConflictIn(index, NULL, InvalidBlockNumber);

@@ -9,6 +9,7 @@
 #include "index/probe.h"
 #include "index/search.h"
 #include "miscadmin.h"
+#include "pgstat.h"
 #include "utils/memutils.h"
 
 /* While this stays the same, so do the entries of a series. */
@@ -223,6 +224,8 @@ perfgrid_points_refresh(PerfgridPoints *points, Relation table, Relation index, 
 {
 	PerfgridProbe probe = perfgrid_probe_begin(table, snapshot);
 	PerfgridSeries series;
+
+	pgstat_count_index_scan(index);
 
 	/* A series that VACUUM has removed is like one with no chunk. */
 	if (!perfgrid_series_read(index, points->series, &series))

@@ -20,6 +20,9 @@ extern bool is_perfgrid_index(Relation index);
 /* The leading text columns name a series.  The other key columns are its axes. */
 extern int perfgrid_name_count(Relation index);
 
+/* How many rows this backend has inserted into any perfgrid index. */
+extern int64 perfgrid_own_inserts;
+
 /* A copy of the dictionary.  It may list series that have no visible point. */
 typedef struct PerfgridDictionary PerfgridDictionary;
 

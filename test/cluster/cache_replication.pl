@@ -7,6 +7,8 @@ use Test::More;
 
 my $primary = start_node('primary', allows_streaming => 'logical', conf => <<~'EOF');
     max_prepared_transactions = 2
+    synchronous_standby_names = absent
+    synchronous_commit = local
     kernelperf.on_missing = quiet
     EOF
 $primary->safe_psql('postgres', <<~'EOF');
@@ -43,6 +45,24 @@ write_rows('BEGIN;' . update(3) . q{PREPARE TRANSACTION 'second'; VACUUM gemm_pe
 is(answer($session), 2, 'a prepared write stays unseen through VACUUM');
 write_rows(q{ROLLBACK PREPARED 'second'; VACUUM (INDEX_CLEANUP on) gemm_perf});
 is(answer($session), 2, 'and after ROLLBACK PREPARED');
+
+# A snapshot lists a transaction twice while its PREPARE waits for a synchronous standby.  So
+# another can commit, and leave as many running as before.
+my ($writer, $preparer) = map { $primary->background_psql('postgres') } 1 .. 2;
+my $waiting = q{FROM pg_stat_activity WHERE wait_event = 'SyncRep'};
+$writer->query_safe('BEGIN;' . update(3));
+$preparer->query_safe('BEGIN; SET LOCAL synchronous_commit = on; SELECT pg_current_xact_id()');
+write_rows('SELECT pg_current_xact_id()');
+$session->query_safe('BEGIN');
+is(answer($session), 2, 'a write is hidden while two transactions run');
+$preparer->query_until(qr/sent/, "\\echo sent\nPREPARE TRANSACTION 'third';\n");
+$primary->poll_query_until('postgres', "SELECT count(*) = 1 $waiting") or die "PREPARE does not wait\n";
+$writer->query_safe('COMMIT');
+is(answer($session), 3, 'a commit is seen while another transaction is being prepared');
+write_rows("SELECT pg_cancel_backend(pid) $waiting");
+$_->quit for $writer, $preparer;
+$session->query_safe('COMMIT');
+write_rows(q{ROLLBACK PREPARED 'third';} . update(2));
 
 my $standby = start_standby('standby', $primary, 'max_standby_streaming_delay = -1');
 my $reader = $standby->background_psql('postgres');

@@ -17,18 +17,18 @@ BEGIN
     RETURN is(seen, ARRAY[before::text, (before + 1)::text], 'answers are right ' || situation);
 END $$;
 
--- Whether a call reads the index itself, which no scan counts.
+-- Whether a call reads the index itself, and so hands no row to a scan.
 CREATE FUNCTION reads_index() RETURNS boolean LANGUAGE plpgsql AS $$
 DECLARE
-    scans constant text := 'SELECT sum(pg_stat_get_xact_numscans(oid)) FROM pg_class
-                            WHERE oid = ''gemm_perf''::regclass OR relam = $1';
+    returned constant text := 'SELECT sum(pg_stat_get_xact_tuples_returned(oid)) FROM pg_class
+                               WHERE oid = ''gemm_perf''::regclass OR relam = $1';
     perfgrid oid := oid FROM pg_am WHERE amname = 'perfgrid';
     before numeric;
     after numeric;
 BEGIN
-    EXECUTE scans INTO before USING perfgrid;
+    EXECUTE returned INTO before USING perfgrid;
     PERFORM gemm_latency('gpu', 'fw', 'fp8', 8, 16, 32);
-    EXECUTE scans INTO after USING perfgrid;
+    EXECUTE returned INTO after USING perfgrid;
     RETURN before = after;
 END $$;
 

@@ -133,6 +133,32 @@ SELECT throws_ok($$SELECT gemm_estimate(device, 'fw', 'fp8', 8, 16, 32), set_con
 RESET ROLE;
 RESET kernelperf.cache_size;
 
+-- The planner cannot see the policies behind a call, and a worker is not the session they speak of.
+CREATE TABLE questions WITH (parallel_workers = 2) AS SELECT 8 AS m FROM generate_series(1, 2000);
+CREATE FUNCTION in_worker(device text) RETURNS SETOF float8 LANGUAGE plpgsql
+SET role = privileges_reader SET parallel_setup_cost = 0 SET parallel_tuple_cost = 0
+SET parallel_leader_participation = off AS $$
+BEGIN
+    RETURN QUERY SELECT max(gemm_latency(device, 'fw', 'fp8', m, 16, 32)) FROM questions;
+END $$;
+GRANT SELECT ON questions TO privileges_reader;
+SET test.floor = 1;
+SELECT is(in_worker('gpu'), 1::float8, 'a parallel worker applies a policy that is parallel safe');
+SELECT format('CREATE POLICY not_here ON %s AS RESTRICTIVE USING (pg_backend_pid() <> %s)',
+              name, pg_backend_pid())
+FROM unnest('{gemm_perf,gpu_aliases}'::text[]) name \gexec
+SELECT throws_ok($$SELECT in_worker('gpu')$$, '25000',
+                 'cannot apply the row-level security of "gemm_perf" in a parallel worker',
+                 'and refuses one that would show it other rows than the session');
+DROP POLICY not_here ON gemm_perf;
+INSERT INTO gpu_aliases VALUES ('hidden', 'gpu');
+CREATE POLICY every_row ON gpu_aliases USING (true);
+ALTER TABLE gpu_aliases ENABLE ROW LEVEL SECURITY;
+SELECT throws_ok($$SELECT in_worker('hidden')$$, '25000',
+                 'cannot apply the row-level security of "gpu_aliases" in a parallel worker',
+                 'also on a catalog');
+ALTER TABLE gpu_aliases DISABLE ROW LEVEL SECURITY;
+
 -- A user's own table, with an index on an expression and a predicate.
 CREATE TABLE own (name text, x int, v float8, grade text, owner name DEFAULT 'privileges_reader');
 CREATE INDEX own_grid ON own USING perfgrid (lower(name), (x + 1)) INCLUDE (v)

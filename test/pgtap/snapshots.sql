@@ -14,6 +14,13 @@ UPDATE gemm_perf SET latency = 2;
 SELECT is(answer(), '2', 'an updated latency is seen');
 
 BEGIN;
+SELECT pg_stat_get_xact_numscans('gemm_perf_grid'::regclass) AS scans \gset
+SELECT ask() \gset
+SELECT is(pg_stat_get_xact_numscans('gemm_perf_grid'::regclass) - :scans, 1::bigint,
+          'a call counts as a scan, so the index does not look unused');
+COMMIT;
+
+BEGIN;
 SELECT pg_stat_get_xact_tuples_hot_updated('gemm_perf'::regclass) AS hot \gset
 UPDATE gemm_perf SET op_name = 'other';
 SELECT is(pg_stat_get_xact_tuples_hot_updated('gemm_perf'::regclass) - :hot, 1::bigint,
@@ -121,6 +128,20 @@ RESET track_counts;
 WITH added AS (INSERT INTO gemm_perf SELECT 'fw', '1', 'gpu', 'gemm', 'k', 'fp8', 8, 16, 32, latency
                FROM unnest('{3,2,1}'::float8[]) latency RETURNING answer_now())
 SELECT is(array_agg(answer_now), '{3,2,2}', 'and each row that INSERT has returned') FROM added;
+
+-- COPY puts a batch of rows in the table, and then, row by row, indexes each and tests WHEN.
+TRUNCATE gemm_perf;
+CREATE TRIGGER asks AFTER INSERT ON gemm_perf FOR EACH ROW WHEN (answer_now() IS NULL)
+    EXECUTE FUNCTION suppress_redundant_updates_trigger();
+BEGIN;
+COPY gemm_perf FROM stdin (FORMAT csv);
+fw,1,gpu,gemm,k,fp8,8,16,32,2
+fw,1,gpu,gemm,k,fp8,8,16,32,1
+\.
+SELECT answer() AS a \gset
+COMMIT;
+SELECT is(:'a'::text, '1', 'a call in the middle of COPY hides no row from later ones');
+DROP TRIGGER asks ON gemm_perf;
 
 TRUNCATE gemm_perf;
 CREATE TABLE child () INHERITS (gemm_perf);
