@@ -6,6 +6,7 @@
 #include "postgres.h"
 
 #include "access/genam.h"
+#include "access/parallel.h"
 #include "access/table.h"
 #include "access/tableam.h"
 #include "access/xact.h"
@@ -126,7 +127,16 @@ on_site_end(void *arg)
  * A call site usually goes with the query that it is in.  The exception is a simple expression in
  * PL/pgSQL, which lasts for the transaction or the DO block.  In a function, its memory hangs
  * under the transaction's; in a DO block, its snapshot is one that no executor has registered.
+ * The memory of a parallel worker's own query hangs there too, but no function is then running.
  */
+static bool
+lasts_for_one_run(MemoryContext site_context)
+{
+	return GetActiveSnapshot()->regd_count > 0 &&
+		   (MemoryContextGetParent(site_context) != TopTransactionContext ||
+			(IsParallelWorker() && error_context_stack == NULL));
+}
+
 void
 source_handle_init(SourceHandle *handle, MemoryContext site_context)
 {
@@ -134,8 +144,7 @@ source_handle_init(SourceHandle *handle, MemoryContext site_context)
 		elog(ERROR, "cannot read measurements without a snapshot");
 
 	*handle = (SourceHandle){
-		.one_run = GetActiveSnapshot()->regd_count > 0 &&
-				   MemoryContextGetParent(site_context) != TopTransactionContext,
+		.one_run = lasts_for_one_run(site_context),
 		.on_site_end = {.func = on_site_end, .arg = handle},
 	};
 	MemoryContextRegisterResetCallback(site_context, &handle->on_site_end);

@@ -144,6 +144,17 @@ END $$;
 GRANT SELECT ON questions TO privileges_reader;
 SET test.floor = 1;
 SELECT is(in_worker('gpu'), 1::float8, 'a parallel worker applies a policy that is parallel safe');
+CREATE FUNCTION own_scans(oid) RETURNS bigint LANGUAGE internal PARALLEL SAFE
+    AS 'pg_stat_get_xact_numscans';
+BEGIN;
+SET LOCAL ROLE privileges_reader;
+SET LOCAL parallel_setup_cost = 0;
+SET LOCAL parallel_tuple_cost = 0;
+SET LOCAL parallel_leader_participation = off;
+SELECT max(own_scans('gemm_perf'::regclass) + own_scans('gemm_perf_grid'::regclass)) AS scans
+FROM questions WHERE gemm_latency('gpu', 'fw', 'fp8', m, 16, 32) = 1 \gset
+COMMIT;
+SELECT is(:scans, 2, 'with one query for the names and one for the points, not for each row');
 SELECT format('CREATE POLICY not_here ON %s AS RESTRICTIVE USING (pg_backend_pid() <> %s)',
               name, pg_backend_pid())
 FROM unnest('{gemm_perf,gpu_aliases}'::text[]) name \gexec
