@@ -24,25 +24,20 @@ typedef struct Member
 	int dtype_distance;
 } Member;
 
-static const char *
-key_of(const Series *series, NameRole role)
-{
-	return series->names[role].shared->key;
-}
-
 static int
 compare_groups(const Member *a, const Member *b)
 {
 	int order = 0;
 
-	if (key_of(a->series, NAME_VERSION) != key_of(b->series, NAME_VERSION))
-		order = version_compare(key_of(b->series, NAME_VERSION), key_of(a->series, NAME_VERSION));
+	if (series_key(a->series, NAME_VERSION) != series_key(b->series, NAME_VERSION))
+		order = version_compare(series_key(b->series, NAME_VERSION),
+								series_key(a->series, NAME_VERSION));
 	if (order == 0)
 		order = a->dtype_distance - b->dtype_distance;
 	if (order == 0)
 		order = strcmp(a->dtype, b->dtype);
 	if (order == 0)
-		order = strcmp(key_of(a->series, NAME_DEVICE), key_of(b->series, NAME_DEVICE));
+		order = strcmp(series_key(a->series, NAME_DEVICE), series_key(b->series, NAME_DEVICE));
 	return order;
 }
 
@@ -55,7 +50,7 @@ compare_members(const void *left, const void *right, void *source)
 
 	CHECK_FOR_INTERRUPTS();
 	if (order == 0)
-		order = strcmp(key_of(a->series, NAME_KERNEL), key_of(b->series, NAME_KERNEL));
+		order = strcmp(series_key(a->series, NAME_KERNEL), series_key(b->series, NAME_KERNEL));
 	return order != 0 ? order : source_compare_spellings(source, a->series, b->series);
 }
 
@@ -107,14 +102,14 @@ build_surface(const CacheEntry *entry, const ModelHost *host)
 	for (int i = 0; i < entry->nseries; i++)
 	{
 		Series *series = entry->points[i].series;
-		bool new_kernel = key_of(series, NAME_KERNEL) != kernel;
+		bool new_kernel = series_key(series, NAME_KERNEL) != kernel;
 		const Measurement *first = collector.next;
 
 		collector.kernel = new_kernel ? input.nkernels : input.nkernels - 1;
 		series_points_visit(entry->source, &entry->points[i], collect_row, &collector);
 		if (new_kernel && collector.next > first)
 		{
-			kernel = key_of(series, NAME_KERNEL);
+			kernel = series_key(series, NAME_KERNEL);
 			gated[input.nkernels] = kernel_is_gated(kernel);
 			named->kernels[input.nkernels++] = series;
 		}

@@ -33,6 +33,13 @@ typedef struct Series
 	SeriesName names[FLEXIBLE_ARRAY_MEMBER];
 } Series;
 
+/* Equal keys of one column are the same pointer. */
+static inline const char *
+series_key(const Series *series, int column)
+{
+	return series->names[column].shared->key;
+}
+
 typedef struct Directory Directory;
 
 /* Without a key function, names are compared as they are. */

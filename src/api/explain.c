@@ -35,12 +35,6 @@ typedef struct Order
 	NameRole role;
 } Order;
 
-static const char *
-key_of(const Series *series, NameRole role)
-{
-	return series->names[role].shared->key;
-}
-
 /* By one name, versions newest first. */
 static int
 compare_series(const void *left, const void *right, void *arg)
@@ -48,8 +42,9 @@ compare_series(const void *left, const void *right, void *arg)
 	const Order *by = arg;
 	const Series *a = lfirst((const ListCell *) left);
 	const Series *b = lfirst((const ListCell *) right);
-	int order = by->role == NAME_VERSION ? version_compare(key_of(b, by->role), key_of(a, by->role))
-										 : strcmp(key_of(a, by->role), key_of(b, by->role));
+	int order = by->role == NAME_VERSION
+					? version_compare(series_key(b, by->role), series_key(a, by->role))
+					: strcmp(series_key(a, by->role), series_key(b, by->role));
 
 	CHECK_FOR_INTERRUPTS();
 	return order != 0 ? order : source_compare_spellings(by->source, a, b);
@@ -70,7 +65,7 @@ distinct_visible(Source *source, List *series, NameRole role, int limit)
 		Series *one = list_nth(series, i);
 
 		CHECK_FOR_INTERRUPTS();
-		if ((distinct == NIL || key_of(llast(distinct), role) != key_of(one, role)) &&
+		if ((distinct == NIL || series_key(llast(distinct), role) != series_key(one, role)) &&
 			series_is_visible(source, one))
 			distinct = lappend(distinct, one);
 	}

@@ -51,7 +51,7 @@ static pg_noinline void
 remark_on_assumed_device(Selection *selection)
 {
 	if (notice_of_assumption_wanted(&selection->remarked[REMARK_ASSUMED_DEVICE]))
-		notice_assumption(explain_assumed_device(selection), "Give its full name to be certain.");
+		notice_assumption(explain_assumed_device(selection));
 }
 
 /* The surface for the shape or, after a notice, NULL. */

@@ -163,8 +163,9 @@ notice_missing(const Reason *reason)
 }
 
 void
-notice_assumption(const char *message, const char *hint)
+notice_assumption(const char *message)
 {
 	if (is_news(&statement.assumed, message))
-		ereport(NOTICE, errmsg_internal("%s", message), errhint("%s", hint));
+		ereport(NOTICE, errmsg_internal("%s", message),
+				errhint("Give its full name to be certain."));
 }

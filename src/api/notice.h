@@ -30,6 +30,8 @@ extern bool notice_of_assumption_wanted(uint64 *considered);
 
 /* A notice, an error or nothing, as kernelperf.on_missing says. */
 extern void notice_missing(const Reason *reason);
-extern void notice_assumption(const char *message, const char *hint);
+
+/* A notice that a bare family name was taken for a device. */
+extern void notice_assumption(const char *message);
 
 #endif

@@ -20,19 +20,13 @@
 PGDLLEXPORT PG_FUNCTION_INFO_V1(kernelperf_runs);
 PGDLLEXPORT PG_FUNCTION_INFO_V1(kernelperf_dtype_class);
 
-static const char *
-version_of(const Series *series)
-{
-	return series->names[NAME_VERSION].shared->key;
-}
-
 /* Newest first.  Zero for two series of one run that is spelled the same in both. */
 static int
 compare_runs(const void *left, const void *right, void *source)
 {
 	const Series *a = lfirst((const ListCell *) left);
 	const Series *b = lfirst((const ListCell *) right);
-	int order = version_compare(version_of(b), version_of(a));
+	int order = version_compare(series_key(b, NAME_VERSION), series_key(a, NAME_VERSION));
 
 	CHECK_FOR_INTERRUPTS();
 	for (int i = 0; i < RUN_NAMES && order == 0; i++)
@@ -70,8 +64,7 @@ series_of_runs(Source *source, Oid schema, const char *device, const char *const
 	matches = devices_match(source, keys[NAME_DEVICE]);
 	devices = devices_loaded(source, &matches, &by_family);
 	if (by_family && devices != NIL && notice_of_assumption_wanted(&considered))
-		notice_assumption(explain_family(source, name_for_message(device), linitial(devices)),
-						  "Give its full name to be certain.");
+		notice_assumption(explain_family(source, name_for_message(device), linitial(devices)));
 	return only_visible(source, devices_series(source, devices, keys));
 }
 
@@ -91,7 +84,8 @@ put_runs(ReturnSetInfo *result, Source *source, List *series)
 
 		if (previous != NULL && compare_runs(previous, cell, source) == 0)
 			continue;
-		if (previous != NULL && version_of(lfirst(previous)) != version_of(lfirst(cell)))
+		if (previous != NULL &&
+			series_key(lfirst(previous), NAME_VERSION) != series_key(lfirst(cell), NAME_VERSION))
 			age++;
 		for (int i = 0; i < RUN_NAMES; i++)
 			values[i] = CStringGetTextDatum(source_spelling(source, lfirst(cell), i));

@@ -15,9 +15,6 @@
 #include "api/selection.h"
 #include "model/names.h"
 
-const char *const method_names[] = {"measured", "interpolated", "extrapolated", "transferred",
-									"none"};
-
 /*
  * A selection remembers its choice for a few shapes at first, and for more as it misses: at most
  * for twice those of the largest bundled series, and only while all selections together stay well
@@ -74,7 +71,7 @@ selection_create(Source *source, const Operation *operation, char *const *names)
 		if (names[role] == NULL)
 			continue;
 		selection->asked[role] = name_for_message(names[role]);
-		selection->keys[role] = operation->columns.key(role, pstrdup(names[role]));
+		selection->keys[role] = name_key(role, pstrdup(names[role]));
 	}
 	selection->dtype = name_fold(pstrdup(names[NAME_DTYPE]));
 	MemoryContextSwitchTo(caller);

@@ -96,6 +96,4 @@ selection_interpolate(const Selection *selection, const double *sizes, double *l
 	return surface_interpolate(named->surface, sizes, latency);
 }
 
-extern const char *const method_names[];
-
 #endif

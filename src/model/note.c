@@ -214,13 +214,12 @@ void
 note_not_allowed(char *text, const Surface *surface, const Basis *basis, const double *sizes,
 				 Method method)
 {
-	static const char *const methods[] = {"measured", "interpolated", "extrapolated",
-										  "transferred"};
 	char reason[NOTE_SIZE];
 	Note note = start_note(text, surface);
 
 	note_answer(reason, surface, basis, sizes, method);
-	say(&note, "The answer would be %s, which \"allow\" rules out. %s", methods[method], reason);
+	say(&note, "The answer would be %s, which \"allow\" rules out. %s", method_names[method],
+		reason);
 }
 
 void

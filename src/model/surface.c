@@ -7,6 +7,9 @@
 #include "model/note.h"
 #include "model/smoothing.h"
 
+const char *const method_names[] = {"measured", "interpolated", "extrapolated", "transferred",
+									"none"};
+
 Surface *
 surface_build(const ModelHost *host, const SurfaceInput *input)
 {

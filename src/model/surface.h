@@ -26,6 +26,8 @@ typedef enum Method
 	METHOD_NONE
 } Method;
 
+extern const char *const method_names[];
+
 /* One row.  Sizes are positive, and latency is positive and finite. */
 typedef struct Measurement
 {
