@@ -7,8 +7,7 @@
 
 #include "api/columns.h"
 
-/* Call it before any query of the table.  Raises an error if a policy may not run in this process.
- */
+/* Call it before any query of the table.  Fails if a policy may not run in this process. */
 extern void table_query_check_policies(Relation table);
 
 typedef struct TableQuery TableQuery;

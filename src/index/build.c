@@ -76,7 +76,7 @@ static void
 write_batch(const Build *build, Batch *batch)
 {
 	CHECK_FOR_INTERRUPTS();
-	perfgrid_add_unlogged(build->index, batch->key.names, batch->key.length, batch->entries,
+	perfgrid_add_in_build(build->index, batch->key.names, batch->key.length, batch->entries,
 						  batch->length);
 	batch->length = 0;
 }

@@ -1,7 +1,7 @@
 /*
  * entries.h
- *		Reads packed entries, and never a byte outside those it is given.  All inline, as a
- *backend's first answer waits for it.
+ *		Reads packed entries, and never a byte outside those it is given.  All inline, as
+ *		a backend's first answer waits for it.
  */
 #ifndef INDEX_ENTRIES_H
 #define INDEX_ENTRIES_H

@@ -16,8 +16,8 @@ static bytea *
 parse_options(Datum options, bool validate)
 {
 	if (validate && untransformRelOptions(options) != NIL)
-		ereport(ERROR, (errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-						errmsg("perfgrid indexes have no storage parameters")));
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("perfgrid indexes have no storage parameters"));
 	return NULL;
 }
 

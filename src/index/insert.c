@@ -195,7 +195,7 @@ add_with_change(Addition *addition)
 }
 
 void
-perfgrid_add_unlogged(Relation index, const char *names, Size names_length, const char *entries,
+perfgrid_add_in_build(Relation index, const char *names, Size names_length, const char *entries,
 					  Size length)
 {
 	Addition addition = {index, true, names, names_length, entries, length};

@@ -32,9 +32,9 @@ require_all_rows(Relation table)
 		aclcheck_error(result, get_relkind_objtype(table->rd_rel->relkind),
 					   RelationGetRelationName(table));
 	if (check_enable_rls(RelationGetRelid(table), InvalidOid, true) == RLS_ENABLED)
-		ereport(ERROR, (errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
-						errmsg("permission denied for table %s", RelationGetRelationName(table)),
-						errdetail("Row-level security may hide rows that its index holds.")));
+		ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
+				errmsg("permission denied for table %s", RelationGetRelationName(table)),
+				errdetail("Row-level security may hide rows that its index holds."));
 }
 
 static const char *
@@ -55,14 +55,14 @@ refuse_relation(Oid id)
 	const char *name = get_rel_name(id);
 
 	if (name == NULL)
-		ereport(ERROR, (errcode(ERRCODE_UNDEFINED_TABLE),
-						errmsg("relation with OID %u does not exist", id)));
+		ereport(ERROR, errcode(ERRCODE_UNDEFINED_TABLE),
+				errmsg("relation with OID %u does not exist", id));
 	if (get_rel_relkind(id) == RELKIND_PARTITIONED_INDEX)
-		ereport(ERROR,
-				(errcode(ERRCODE_WRONG_OBJECT_TYPE), errmsg("\"%s\" is a partitioned index", name),
-				 errhint("Name the index of each partition; pg_partition_tree() lists them.")));
-	ereport(ERROR,
-			(errcode(ERRCODE_WRONG_OBJECT_TYPE), errmsg("\"%s\" is not a perfgrid index", name)));
+		ereport(ERROR, errcode(ERRCODE_WRONG_OBJECT_TYPE),
+				errmsg("\"%s\" is a partitioned index", name),
+				errhint("Name the index of each partition; pg_partition_tree() lists them."));
+	ereport(ERROR, errcode(ERRCODE_WRONG_OBJECT_TYPE),
+			errmsg("\"%s\" is not a perfgrid index", name));
 }
 
 /* Locks the table first, as every statement does. */
@@ -80,9 +80,9 @@ open_index(Oid index_id, Relation *table)
 	require_all_rows(*table);
 	obstacle = obstacle_to_reading(index);
 	if (obstacle)
-		ereport(ERROR, (errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
-						errmsg("cannot read index \"%s\"", RelationGetRelationName(index)),
-						errdetail("%s", obstacle)));
+		ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+				errmsg("cannot read index \"%s\"", RelationGetRelationName(index)),
+				errdetail("%s", obstacle));
 	return index;
 }
 

@@ -17,7 +17,7 @@ extern void perfgrid_build_empty(Relation index);
 extern bool perfgrid_insert(Relation index, Datum *values, bool *isnull, ItemPointer tid,
 							Relation table, IndexUniqueCheck unique, bool unchanged,
 							IndexInfo *info);
-extern void perfgrid_add_unlogged(Relation index, const char *names, Size names_length,
+extern void perfgrid_add_in_build(Relation index, const char *names, Size names_length,
 								  const char *entries, Size length);
 
 /* scan.c */

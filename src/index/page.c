@@ -22,12 +22,12 @@ suggest_reindex(void)
 void
 perfgrid_report_damage(Relation index, BlockNumber block, const char *problem)
 {
-	ereport(ERROR, (errcode(ERRCODE_INDEX_CORRUPTED),
-					index ? errmsg("index \"%s\" is damaged", RelationGetRelationName(index))
-						  : errmsg("a perfgrid index is damaged"),
-					block == InvalidBlockNumber ? errdetail("%s", problem)
-												: errdetail("Block %u: %s", block, problem),
-					suggest_reindex()));
+	ereport(ERROR, errcode(ERRCODE_INDEX_CORRUPTED),
+			index ? errmsg("index \"%s\" is damaged", RelationGetRelationName(index))
+				  : errmsg("a perfgrid index is damaged"),
+			block == InvalidBlockNumber ? errdetail("%s", problem)
+										: errdetail("Block %u: %s", block, problem),
+			suggest_reindex());
 }
 
 static uint16 *
@@ -121,11 +121,10 @@ perfgrid_meta_lock(Relation index, int mode)
 	if (!header_is_sound(page) || meta->magic != PERFGRID_MAGIC)
 		perfgrid_damaged(index, PERFGRID_META_BLOCK, "It is not a perfgrid metapage.");
 	if (meta->version != PERFGRID_VERSION)
-		ereport(ERROR,
-				(errcode(ERRCODE_INDEX_CORRUPTED),
-				 errmsg("index \"%s\" has format version %u", RelationGetRelationName(index),
-						meta->version),
-				 errdetail("This release reads version %d.", PERFGRID_VERSION), suggest_reindex()));
+		ereport(ERROR, errcode(ERRCODE_INDEX_CORRUPTED),
+				errmsg("index \"%s\" has format version %u", RelationGetRelationName(index),
+					   meta->version),
+				errdetail("This release reads version %d.", PERFGRID_VERSION), suggest_reindex());
 	if (((PageHeader) page)->pd_lower != PERFGRID_PAGE_START + sizeof(PerfgridMeta) ||
 		meta->name_count != (uint32) perfgrid_name_count(index) ||
 		meta->axis_count != (uint32) perfgrid_axis_count(index))

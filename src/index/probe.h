@@ -32,8 +32,7 @@ extern void perfgrid_probe_end(PerfgridProbe *probe);
 extern bool perfgrid_probe_lock(PerfgridProbe *probe, BlockNumber block);
 extern bool perfgrid_probe_sees(PerfgridProbe *probe, OffsetNumber offset);
 
-/* Whether an index entry may point at this slot: it is in use, and does not continue a HOT chain.
- */
+/* Whether an entry may point at this slot: it is in use, and does not continue a HOT chain. */
 extern bool perfgrid_probe_is_indexable(const PerfgridProbe *probe, OffsetNumber offset);
 extern void perfgrid_probe_unlock(PerfgridProbe *probe);
 

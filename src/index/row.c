@@ -132,10 +132,10 @@ perfgrid_row_pack(PerfgridRow *row, Relation index, ItemPointer tid, const Datum
 	char *to;
 
 	if (!perfgrid_names_pack(&row->names, name_count, values, isnull))
-		ereport(ERROR, (errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
-						errmsg("text is too long for index \"%s\"", RelationGetRelationName(index)),
-						errdetail("The text columns of a row may take %d bytes together.",
-								  PERFGRID_MAX_NAMES - 2 * name_count)));
+		ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+				errmsg("text is too long for index \"%s\"", RelationGetRelationName(index)),
+				errdetail("The text columns of a row may take %d bytes together.",
+						  PERFGRID_MAX_NAMES - 2 * name_count));
 
 	end = pack_number(end, ItemPointerGetBlockNumber(tid));
 	end = pack_number(end, ItemPointerGetOffsetNumber(tid));

@@ -28,8 +28,8 @@ is_integer_type(Oid type)
 static bool
 report_class(const FormData_pg_opclass *class, const char *problem)
 {
-	ereport(INFO, (errcode(ERRCODE_INVALID_OBJECT_DEFINITION),
-				   errmsg("perfgrid operator class \"%s\" %s", NameStr(class->opcname), problem)));
+	ereport(INFO, errcode(ERRCODE_INVALID_OBJECT_DEFINITION),
+			errmsg("perfgrid operator class \"%s\" %s", NameStr(class->opcname), problem));
 	return false;
 }
 
@@ -97,10 +97,10 @@ perfgrid_validate_class(Oid class_id)
 static void
 refuse(Relation index, const char *reason)
 {
-	ereport(ERROR, (errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
-					errmsg("cannot build perfgrid index \"%s\"", RelationGetRelationName(index)),
-					errdetail("%s", reason),
-					errhint("Use (text columns, integer columns) INCLUDE (float8 column).")));
+	ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+			errmsg("cannot build perfgrid index \"%s\"", RelationGetRelationName(index)),
+			errdetail("%s", reason),
+			errhint("Use (text columns, integer columns) INCLUDE (float8 column)."));
 }
 
 static void
@@ -114,10 +114,10 @@ check_key_column(Relation index, int column)
 	if (index->rd_opcintype[column] == TEXTOID && column >= perfgrid_name_count(index))
 		refuse(index, psprintf("Text column \"%s\" comes after an integer column.", name));
 	if (OidIsValid(collation) && !get_collation_isdeterministic(collation))
-		ereport(ERROR, (errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
-						errmsg("perfgrid does not support nondeterministic collations"),
-						errdetail("Column \"%s\" has one.", name),
-						errhint("Index the column with COLLATE \"C\".")));
+		ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+				errmsg("perfgrid does not support nondeterministic collations"),
+				errdetail("Column \"%s\" has one.", name),
+				errhint("Index the column with COLLATE \"C\"."));
 }
 
 void
@@ -126,8 +126,8 @@ perfgrid_check_definition(Relation table, Relation index)
 	int key_count = IndexRelationGetNumberOfKeyAttributes(index);
 
 	if (table->rd_tableam != GetHeapamTableAmRoutine())
-		ereport(ERROR, (errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
-						errmsg("perfgrid supports only tables of the heap access method")));
+		ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+				errmsg("perfgrid supports only tables of the heap access method"));
 	for (int column = 0; column < key_count; column++)
 		check_key_column(index, column);
 	if (IndexRelationGetNumberOfAttributes(index) != key_count + 1 ||

@@ -25,29 +25,29 @@ typedef uint16 Slot;
 #define SLOT_VISIBLE 0x8000
 
 /* Consecutive entries that point into one block of the table. */
-typedef struct Run
+typedef struct Stretch
 {
 	BlockNumber block;
 	uint16 count;
 	bool all_visible; /* each of its slots is marked visible */
-} Run;
+} Stretch;
 
 struct PerfgridPoints
 {
-	MemoryContext context; /* holds chunks, slots and runs */
+	MemoryContext context; /* holds chunks, slots and stretches */
 	PerfgridLink series;
-	uint64 generation;
+	uint64 edition;
 	bool complete; /* what follows was read to the end */
 	Stamp stamp;
 	int axis_count;
 	List *chunks;
 	Slot *slots; /* one for each entry */
 	Size count;
-	Run *runs;
-	Size run_count;
-	BlockNumber first_block; /* the least and the greatest of the runs' */
+	Stretch *stretches;
+	Size stretch_count;
+	BlockNumber first_block; /* the least and the greatest of their blocks */
 	BlockNumber last_block;
-	bool all_visible; /* each of its runs is */
+	bool all_visible; /* each of its stretches is */
 };
 
 PerfgridPoints *
@@ -63,9 +63,9 @@ perfgrid_points_create(MemoryContext context, const PerfgridDictionary *dictiona
 static void
 note_change(PerfgridPoints *points)
 {
-	static uint64 last_generation = 0;
+	static uint64 last_edition = 0;
 
-	points->generation = ++last_generation;
+	points->edition = ++last_edition;
 }
 
 static bool
@@ -97,17 +97,18 @@ static void
 add_slot(PerfgridPoints *points, ItemPointer tid)
 {
 	BlockNumber block = ItemPointerGetBlockNumber(tid);
-	Run *run = points->run_count > 0 ? &points->runs[points->run_count - 1] : NULL;
+	Stretch *stretch =
+		points->stretch_count > 0 ? &points->stretches[points->stretch_count - 1] : NULL;
 
-	points->first_block = run == NULL ? block : Min(points->first_block, block);
+	points->first_block = stretch == NULL ? block : Min(points->first_block, block);
 	points->last_block = Max(points->last_block, block);
-	if (run == NULL || run->block != block || run->count == PG_UINT16_MAX)
+	if (stretch == NULL || stretch->block != block || stretch->count == PG_UINT16_MAX)
 	{
-		points->runs = grow_array(points->runs, points->run_count, sizeof(Run));
-		run = &points->runs[points->run_count++];
-		*run = (Run){.block = block};
+		points->stretches = grow_array(points->stretches, points->stretch_count, sizeof(Stretch));
+		stretch = &points->stretches[points->stretch_count++];
+		*stretch = (Stretch){.block = block};
 	}
-	run->count++;
+	stretch->count++;
 	points->slots = grow_array(points->slots, points->count, sizeof(Slot));
 	points->slots[points->count++] = ItemPointerGetOffsetNumber(tid);
 }
@@ -146,27 +147,27 @@ read_entries(PerfgridPoints *points, Relation index, const PerfgridSeries *serie
 }
 
 static void
-mark_run_visible(PerfgridPoints *points, Run *run, Slot *slots)
+mark_stretch_visible(PerfgridPoints *points, Stretch *stretch, Slot *slots)
 {
 	Slot common = SLOT_VISIBLE;
 
-	for (int i = 0; i < run->count; i++)
+	for (int i = 0; i < stretch->count; i++)
 	{
 		common &= slots[i];
 		slots[i] |= SLOT_VISIBLE;
 	}
 	if (common == 0)
 		note_change(points);
-	run->all_visible = true;
+	stretch->all_visible = true;
 }
 
 static void
-mark_run_from_table(PerfgridPoints *points, Run *run, Slot *slots, PerfgridProbe *probe)
+mark_stretch_from_table(PerfgridPoints *points, Stretch *stretch, Slot *slots, PerfgridProbe *probe)
 {
-	bool block_exists = perfgrid_probe_lock(probe, run->block);
+	bool block_exists = perfgrid_probe_lock(probe, stretch->block);
 
-	run->all_visible = false;
-	for (int i = 0; i < run->count; i++)
+	stretch->all_visible = false;
+	for (int i = 0; i < stretch->count; i++)
 	{
 		Slot slot = slots[i] & ~SLOT_VISIBLE;
 
@@ -180,12 +181,13 @@ mark_run_from_table(PerfgridPoints *points, Run *run, Slot *slots, PerfgridProbe
 		perfgrid_probe_unlock(probe);
 }
 
-/* One look at the map for all runs, unless they are so far apart that one for each is quicker. */
+/* One look at the map for all stretches, unless they lie so far apart that one each is quicker. */
 static bool
 still_all_visible(const PerfgridPoints *points, PerfgridProbe *probe)
 {
 	return points->all_visible &&
-		   (points->last_block - points->first_block) / MAP_BLOCKS_PER_WORD < points->run_count &&
+		   (points->last_block - points->first_block) / MAP_BLOCKS_PER_WORD <
+			   points->stretch_count &&
 		   perfgrid_probe_span_visible(probe, points->first_block, points->last_block);
 }
 
@@ -198,16 +200,16 @@ mark_visible(PerfgridPoints *points, PerfgridProbe *probe, bool trust_map)
 	if (trust_map && still_all_visible(points, probe))
 		return;
 	points->all_visible = false;
-	for (Size i = 0; i < points->run_count; i++)
+	for (Size i = 0; i < points->stretch_count; i++)
 	{
-		Run *run = &points->runs[i];
+		Stretch *stretch = &points->stretches[i];
 
-		if (!trust_map || !perfgrid_probe_all_visible(probe, run->block))
-			mark_run_from_table(points, run, slots, probe);
-		else if (!run->all_visible)
-			mark_run_visible(points, run, slots);
-		all_visible &= run->all_visible;
-		slots += run->count;
+		if (!trust_map || !perfgrid_probe_all_visible(probe, stretch->block))
+			mark_stretch_from_table(points, stretch, slots, probe);
+		else if (!stretch->all_visible)
+			mark_stretch_visible(points, stretch, slots);
+		all_visible &= stretch->all_visible;
+		slots += stretch->count;
 	}
 	points->all_visible = all_visible;
 }
@@ -238,7 +240,7 @@ perfgrid_points_refresh(PerfgridPoints *points, Relation table, Relation index, 
 		mark_visible(points, &probe, false);
 	perfgrid_probe_end(&probe);
 	perfgrid_check_snapshot_age(index, snapshot);
-	return points->generation;
+	return points->edition;
 }
 
 size_t
