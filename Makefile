@@ -27,7 +27,7 @@ EXTRA_CLEAN = build kernelperf--*.sql $(UNIT_TESTS) $(UNIT_OBJS) $(OBJS:.o=.d) $
 # Only SQL entry points are exported, as is the default from PostgreSQL 16 on.  Without fused
 # multiply-add, an estimate is the same wherever the compiler inlines it.
 PG_CPPFLAGS = -I$(top)src -DPGDLLEXPORT='__attribute__((visibility("default")))'
-PG_CFLAGS = -fvisibility=hidden -ffp-contract=off -fno-math-errno
+PG_CFLAGS = -fvisibility=hidden -ffp-contract=off -fno-math-errno -fno-plt
 SHLIB_LINK = -lm
 
 # The functions keep state between calls, so JIT could not inline them: skip the bitcode.

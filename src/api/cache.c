@@ -19,6 +19,7 @@
 
 static int cache_size_kb = DEFAULT_CACHE_KB;
 static size_t cache_bytes;
+uint64 cache_unloads = 1;
 
 /* The loaded entries, in the order in which eviction considers them. */
 static dlist_head clock_order = DLIST_STATIC_INIT(clock_order);
@@ -56,6 +57,7 @@ cache_is_over_limit(void)
 static void
 unload(CacheEntry *entry)
 {
+	cache_unloads++;
 	entry->visit = 0;
 	entry->model = NULL;
 	entry->loading = false;

@@ -48,6 +48,9 @@ struct CacheEntry
 	dlist_node in_source;
 };
 
+/* Never 0.  While it and the visit stay the same, so does every entry's model. */
+extern uint64 cache_unloads;
+
 extern void cache_init(void);
 
 /* The entry of these series, in this order.  For one variant, a set of series may only grow. */

@@ -141,6 +141,7 @@ expect_choice(Selection *selection, int candidate)
 				 selection->allow >= METHOD_INTERPOLATED;
 
 	selection->likely_choice = plain ? candidate : NO_SHORT_CUT;
+	selection->unloads = 0;
 }
 
 static void

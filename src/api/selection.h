@@ -33,6 +33,11 @@ typedef struct Selection
 	Method allow;
 	int likely_choice; /* the candidate that last had full support, or NO_SHORT_CUT */
 
+	/* The first candidate, once it has taken the short cut: three loads nearer than its entry. */
+	uint64 unloads; /* holds while this is cache_unloads */
+	CacheEntry *first_entry;
+	Surface *first_surface;
+
 	const Operation *operation;
 	Source *source;
 	const char *asked[NAME_ROLES]; /* as the caller spelled them, cut to fit a message */
@@ -75,24 +80,32 @@ selection_surface(Selection *selection, const double *sizes)
  * sizes need not have been checked: those that lie among measured ones are valid.
  */
 static pg_attribute_always_inline bool
-selection_interpolate(const Selection *selection, const double *sizes, double *latency)
+selection_interpolate(Selection *selection, const double *sizes, double *latency)
 {
 	CacheEntry *const *entries = selection->candidates.entries;
 	int choice = selection->likely_choice;
 	const NamedSurface *named;
 
-	if (unlikely(choice != 0))
+	if (likely(selection->unloads == cache_unloads))
 	{
-		if (choice == NO_SHORT_CUT)
+		selection->first_entry->used = true;
+		return surface_interpolate(selection->first_surface, sizes, latency);
+	}
+	if (choice == NO_SHORT_CUT)
+		return false;
+	for (; choice > 0; choice--, entries++)
+	{
+		named = cache_model(*entries);
+		if (named != NULL && surface_supports(named->surface, sizes))
 			return false;
-		for (; choice > 0; choice--, entries++)
-		{
-			named = cache_model(*entries);
-			if (named != NULL && surface_supports(named->surface, sizes))
-				return false;
-		}
 	}
 	named = cache_model(*entries);
+	if (selection->likely_choice == 0)
+	{
+		selection->unloads = cache_unloads;
+		selection->first_entry = *entries;
+		selection->first_surface = named->surface;
+	}
 	return surface_interpolate(named->surface, sizes, latency);
 }
 

@@ -51,6 +51,7 @@ typedef struct SourceHandle
 {
 	Source *source; /* valid while the epoch lasts */
 	uint64 epoch;
+	uint64 visit;	 /* for one run: the last that was found to have the run's snapshot */
 	bool one_run;	 /* the site lasts for one run of one query */
 	bool always_new; /* no call may use what an earlier one read */
 	Source *by_query;
@@ -63,14 +64,24 @@ extern void source_handle_init(SourceHandle *handle, MemoryContext site_context)
 
 /*
  * Whether the handle's source is up to date.  Within one run of a query, the backend's own writes
- * belong to this command or to later ones, and the snapshot sees neither.
+ * belong to this command or to later ones, and the snapshot sees neither.  Nor does the snapshot
+ * change, so it is compared once for each visit.
  */
 static inline bool
-source_is_current(const SourceHandle *handle)
+source_is_current(SourceHandle *handle)
 {
-	return handle->epoch == read_epoch &&
-		   (handle->one_run ? read_stamp_same_view(&handle->source->stamp)
-							: !handle->always_new && read_stamp_holds(&handle->source->stamp));
+	const Source *source = handle->source;
+
+	if (unlikely(handle->epoch != read_epoch))
+		return false;
+	if (unlikely(!handle->one_run))
+		return !handle->always_new && read_stamp_holds(&source->stamp);
+	if (likely(handle->visit == source->visit && source->stamp.user == GetUserId()))
+		return true;
+	if (!read_stamp_same_view(&source->stamp))
+		return false;
+	handle->visit = source->visit;
+	return true;
 }
 
 /* Each locks the table, checks the caller's rights, and brings handle->source up to date. */

@@ -7,6 +7,10 @@
 
 #include "model/smoothing.h"
 
+/* A usual profile's latencies, fetched while its axis still says which two are wanted. */
+#define CACHE_LINE 64
+#define PREFETCHED_LINES 5
+
 static inline bool
 add_part(Surface *surface, Basis *basis, Curve *curve, const double *shape, double weight)
 {
@@ -184,4 +188,25 @@ basis_answer(Surface *surface, const double *sizes, Method allow, double *latenc
 	if (method <= allow && method != METHOD_NONE)
 		*latency = basis_latency(surface, &basis, sizes);
 	return method;
+}
+
+/* The basis is one curve or one transfer, and two of its cases need no more than a profile. */
+Method
+basis_answer_ungridded(Surface *surface, const double *sizes, Method allow, double *latency)
+{
+	Place place = {sizes[0], token_position(surface, sizes[0]), NULL, 0, 0};
+	Curve *curve = shape_map_find(&surface->curves.by_shape, sizes + 1);
+	const Profile *profile;
+
+	if (allow < METHOD_TRANSFERRED || !surface_can_fit(surface) ||
+		(curve != NULL && axis_covers(curve->tokens, sizes[0])))
+		return basis_answer(surface, sizes, allow, latency);
+
+	profiles_trim(surface);
+	profile = curve != NULL ? profile_of_curve(surface, curve)
+							: profile_of_shape(surface, sizes + 1)->profile;
+	for (int i = 1; i <= PREFETCHED_LINES; i++)
+		__builtin_prefetch((const char *) profile + i * CACHE_LINE);
+	*latency = finite_positive(profile_latency(surface, profile, &place));
+	return curve != NULL ? METHOD_EXTRAPOLATED : METHOD_TRANSFERRED;
 }

@@ -42,4 +42,8 @@ part_source(const Part *part)
 	return part->curve != NULL ? part->curve : part->unmeasured->sources[0];
 }
 
+/* The same answer, sooner, for an operation whose shapes form no grid. */
+extern Method basis_answer_ungridded(Surface *surface, const double *sizes, Method allow,
+									 double *latency);
+
 #endif

@@ -113,8 +113,11 @@ Method
 surface_latency(Surface *surface, const double *sizes, Method allow, double *latency)
 {
 	double found;
-	Method method = answer_by_short_cut(surface, sizes, &found);
+	Method method;
 
+	if (!surface->model->gridded)
+		return basis_answer_ungridded(surface, sizes, allow, latency);
+	method = answer_by_short_cut(surface, sizes, &found);
 	if (method == METHOD_NONE)
 		return basis_answer(surface, sizes, allow, latency);
 	if (method <= allow)
