@@ -37,14 +37,14 @@ CREATE FUNCTION moe_latency(
     hidden_size float8, inter_size float8, topk float8, num_experts float8,
     moe_tp_size float8 DEFAULT 1, moe_ep_size float8 DEFAULT 1, distribution text DEFAULT 'power_law_1.01',
     version text DEFAULT 'latest', kernel_source text DEFAULT 'auto', allow text DEFAULT 'transferred')
-RETURNS float8 AS 'MODULE_PATHNAME' LANGUAGE c STABLE STRICT PARALLEL SAFE COST 25;
+RETURNS float8 AS 'MODULE_PATHNAME' LANGUAGE c STABLE STRICT PARALLEL SAFE COST 20;
 COMMENT ON FUNCTION moe_latency IS
     'Milliseconds for the routed experts of one layer; num_tokens is global (all tokens entering the tp x ep group), and inter_size is before the split; no attention or communication';
 
 CREATE FUNCTION gemm_estimate(
     device text, framework text, dtype text, m float8, n float8, k float8,
     version text DEFAULT 'latest', kernel_source text DEFAULT 'auto', allow text DEFAULT 'transferred')
-RETURNS kernelperf_estimate AS 'MODULE_PATHNAME' LANGUAGE c STABLE STRICT PARALLEL SAFE COST 300;
+RETURNS kernelperf_estimate AS 'MODULE_PATHNAME' LANGUAGE c STABLE STRICT PARALLEL SAFE COST 700;
 COMMENT ON FUNCTION gemm_estimate IS
     'gemm_latency() in milliseconds, with its interval, its method and the rows that answered';
 
@@ -53,7 +53,7 @@ CREATE FUNCTION moe_estimate(
     hidden_size float8, inter_size float8, topk float8, num_experts float8,
     moe_tp_size float8 DEFAULT 1, moe_ep_size float8 DEFAULT 1, distribution text DEFAULT 'power_law_1.01',
     version text DEFAULT 'latest', kernel_source text DEFAULT 'auto', allow text DEFAULT 'transferred')
-RETURNS kernelperf_estimate AS 'MODULE_PATHNAME' LANGUAGE c STABLE STRICT PARALLEL SAFE COST 300;
+RETURNS kernelperf_estimate AS 'MODULE_PATHNAME' LANGUAGE c STABLE STRICT PARALLEL SAFE COST 250;
 COMMENT ON FUNCTION moe_estimate IS
     'moe_latency() in milliseconds, with its interval, its method and the rows that answered; num_tokens is global';
 
@@ -69,7 +69,7 @@ CREATE FUNCTION moe_max_tokens(
     hidden_size float8, inter_size float8, topk float8, num_experts float8,
     moe_tp_size float8 DEFAULT 1, moe_ep_size float8 DEFAULT 1, distribution text DEFAULT 'power_law_1.01',
     version text DEFAULT 'latest', kernel_source text DEFAULT 'auto', allow text DEFAULT 'transferred')
-RETURNS integer AS 'MODULE_PATHNAME' LANGUAGE c STABLE STRICT PARALLEL SAFE COST 800;
+RETURNS integer AS 'MODULE_PATHNAME' LANGUAGE c STABLE STRICT PARALLEL SAFE COST 1300;
 COMMENT ON FUNCTION moe_max_tokens IS
     'The most global tokens such that moe_latency() of this count and of every smaller one is within budget_ms, for one layer; no attention or communication';
 

@@ -66,7 +66,7 @@ FROM @extschema@.moe_perf AS p
             AND peak.dtype = @extschema@.kernelperf_dtype_class(moe_dtype),
     LATERAL (SELECT
         moe_tp_size::bigint * moe_ep_size,
-        CASE WHEN lower(kernel_source COLLATE "C") LIKE '%nongated%'
+        CASE WHEN lower(kernel_source COLLATE "C") ~ 'non[-_]?gated'
                   OR (inter_size, topk, num_experts)
                      IN (SELECT m.moe_intermediate, m.topk, m.experts FROM @extschema@.llm_models AS m
                          WHERE NOT m.gated AND m.experts IS NOT NULL)

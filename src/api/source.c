@@ -415,24 +415,11 @@ source_visit_table(SourceHandle *handle, Oid table, const WantedColumns *wanted)
 void
 source_visit_index(SourceHandle *handle, Oid index_oid)
 {
-	Oid table = IndexGetRelation(index_oid, true);
-	Relation index;
+	Relation table;
+	Relation index = perfgrid_open(index_oid, &table);
+	Oid table_oid = RelationGetRelid(table);
 
-	/* The table is locked before its index, as everywhere.  index_open() refuses a non-index. */
-	if (OidIsValid(table))
-		LockRelationOid(table, AccessShareLock);
-	else if (get_rel_name(index_oid) == NULL)
-		ereport(ERROR, errcode(ERRCODE_UNDEFINED_OBJECT),
-				errmsg("index with OID %u does not exist", index_oid));
-	index = index_open(index_oid, AccessShareLock);
-	if (index->rd_rel->relkind == RELKIND_PARTITIONED_INDEX)
-		ereport(ERROR, errcode(ERRCODE_WRONG_OBJECT_TYPE),
-				errmsg("\"%s\" is a partitioned index", RelationGetRelationName(index)),
-				errhint("Name the index of one partition."));
-	if (!is_perfgrid_index(index))
-		ereport(ERROR, errcode(ERRCODE_WRONG_OBJECT_TYPE),
-				errmsg("\"%s\" is not a perfgrid index", RelationGetRelationName(index)));
-	table = index->rd_index->indrelid;
 	index_close(index, NoLock);
-	visit(handle, table, index_oid, NULL);
+	table_close(table, NoLock);
+	visit(handle, table_oid, index_oid, NULL);
 }

@@ -8,15 +8,14 @@
 #include "access/relation.h"
 #include "access/table.h"
 #include "access/xlog.h"
-#include "catalog/index.h"
 #include "catalog/objectaddress.h"
 #include "funcapi.h"
 #include "index/search.h"
 #include "index/verify.h"
+#include "index/visible.h"
 #include "miscadmin.h"
 #include "utils/acl.h"
 #include "utils/guc.h"
-#include "utils/lsyscache.h"
 #include "utils/rls.h"
 
 PGDLLEXPORT PG_FUNCTION_INFO_V1(perfgrid_verify);
@@ -49,34 +48,12 @@ obstacle_to_reading(Relation index)
 	return NULL;
 }
 
-static void
-refuse_relation(Oid id)
-{
-	const char *name = get_rel_name(id);
-
-	if (name == NULL)
-		ereport(ERROR, errcode(ERRCODE_UNDEFINED_TABLE),
-				errmsg("relation with OID %u does not exist", id));
-	if (get_rel_relkind(id) == RELKIND_PARTITIONED_INDEX)
-		ereport(ERROR, errcode(ERRCODE_WRONG_OBJECT_TYPE),
-				errmsg("\"%s\" is a partitioned index", name),
-				errhint("Name the index of each partition; pg_partition_tree() lists them."));
-	ereport(ERROR, errcode(ERRCODE_WRONG_OBJECT_TYPE),
-			errmsg("\"%s\" is not a perfgrid index", name));
-}
-
-/* Locks the table first, as every statement does. */
 static Relation
 open_index(Oid index_id, Relation *table)
 {
-	Oid table_id = IndexGetRelation(index_id, true);
+	Relation index = perfgrid_open(index_id, table);
 	const char *obstacle;
-	Relation index;
 
-	*table = OidIsValid(table_id) ? try_table_open(table_id, AccessShareLock) : NULL;
-	index = *table ? try_relation_open(index_id, AccessShareLock) : NULL;
-	if (index == NULL || !is_perfgrid_index(index) || index->rd_index->indrelid != table_id)
-		refuse_relation(index_id);
 	require_all_rows(*table);
 	obstacle = obstacle_to_reading(index);
 	if (obstacle)

@@ -17,6 +17,9 @@
 
 extern bool is_perfgrid_index(Relation index);
 
+/* Opens the table and then the index with AccessShareLock.  Refuses any other kind of relation. */
+extern Relation perfgrid_open(Oid index_id, Relation *table);
+
 /* The leading text columns name a series.  The other key columns are its axes. */
 extern int perfgrid_name_count(Relation index);
 

@@ -30,7 +30,7 @@ FROM (VALUES ($$'grid', '{a}', '{3, 2560}'$$, '22023', 'a missing axis'),
              ($$'grid', '{a, four}', '{2560, 2}'$$, '22P02', 'a word for an integer'),
              ($$'all_reduce', '{a}', '{1}'$$, '42809', 'a table'),
              ($$'pg_class_oid_index', '{a}', '{1}'$$, '42809', 'a B-tree'),
-             ($$0, '{a}', '{1}'$$, '42704', 'an index that does not exist')) AS cases(arguments, sqlstate, what);
+             ($$0, '{a}', '{1}'$$, '42P01', 'an index that does not exist')) AS cases(arguments, sqlstate, what);
 
 INSERT INTO all_reduce VALUES ('a', 3, 2560, 2, NULL), ('a', 3, 2560, 2, 'NaN'), ('a', NULL, 2560, 2, 5), (NULL, 3, 2560, 2, 5);
 SELECT is(perfgrid_interpolate('grid', '{a}', '{3, 2560, 2}'), truth(3, 2560, 2), 'rows with NULL or NaN are left out');
