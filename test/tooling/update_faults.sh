@@ -7,9 +7,9 @@ copy_checkout "$scratch/next"
 cd "$scratch/next"
 build_quickly
 
-function="CREATE FUNCTION kernelperf_next() RETURNS integer LANGUAGE sql RETURN 1;"
+function="CREATE FUNCTION @extschema@.kernelperf_next() RETURNS integer LANGUAGE sql RETURN 1;"
 echo "$function" >sql/99_next.sql
-echo "UPDATE gpu_specs SET power_w = 1;" >data/catalog/11_next.sql
+echo "UPDATE @extschema@.gpu_specs SET power_w = 1;" >data/catalog/11_next.sql
 sed -i 's/\(define PERFGRID_VERSION\) .*/\1 999/' src/index/format.h
 FROM=HEAD test/update/update.sh >"$scratch/outcome" 2>"$scratch/reasons"
 
@@ -23,15 +23,16 @@ check "a page format that refuses the old one is caught" \
 
 # The script is the one that docs/contributing.md shows.
 git checkout -q src
-echo "UPDATE gpu_specs SET power_w = 1 WHERE builtin;" >data/catalog/11_next.sql
+echo "UPDATE @extschema@.gpu_specs SET power_w = 1 WHERE builtin;" >data/catalog/11_next.sql
 version=$(sed -n "s/^default_version = '\(.*\)'/\1/p" extension.control)
 next=${version%.*}.$((${version##*.} + 1))
 sed -i "s/'$version'/'$next'/" extension.control
 mkdir -p sql/updates
 cat >"sql/updates/kernelperf--$version--$next.sql" <<EOF
+SET LOCAL search_path = pg_catalog, pg_temp;
 $function
-ALTER TABLE gpu_specs DISABLE TRIGGER keep_user_rows;
-UPDATE gpu_specs SET power_w = 1 WHERE builtin;
-ALTER TABLE gpu_specs ENABLE ALWAYS TRIGGER keep_user_rows;
+ALTER TABLE @extschema@.gpu_specs DISABLE TRIGGER keep_user_rows;
+UPDATE @extschema@.gpu_specs SET power_w = 1 WHERE builtin;
+ALTER TABLE @extschema@.gpu_specs ENABLE ALWAYS TRIGGER keep_user_rows;
 EOF
 check "version $next with an update script passes" make test-update FROM=HEAD
