@@ -98,10 +98,11 @@ sub in_one_statement {
         EOF
 }
 
+# A series' copy holds its dead rows too, and autovacuum is off.
 sub in_transactions {
     my ($count, $body) = @_;
     my $tenth = $count / 10;
-    return "DO \$\$ BEGIN FOR i IN 1..$tenth LOOP $body; COMMIT; END LOOP; END \$\$; SELECT backend_kb();" x 10;
+    return "DO \$\$ BEGIN FOR i IN 1..$tenth LOOP $body; COMMIT; END LOOP; END \$\$; VACUUM small; SELECT backend_kb();" x 10;
 }
 
 is_flat('over ever-changing shapes',
